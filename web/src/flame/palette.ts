@@ -1,0 +1,33 @@
+import type { Category } from "./category";
+import type { Theme } from "./state";
+
+/** Hue, saturation, and lightness in each theme. Only the application is warm, so that it stands out. */
+const COLORS: Record<Category | "match", { hue: number; saturation: number } & Record<Theme, number>> = {
+  application: { hue: 32, saturation: 88, light: 68, dark: 31 },
+  library: { hue: 208, saturation: 52, light: 79, dark: 32 },
+  native: { hue: 150, saturation: 38, light: 70, dark: 26 },
+  cpp: { hue: 78, saturation: 42, light: 74, dark: 25 },
+  kernel: { hue: 262, saturation: 48, light: 79, dark: 42 },
+  label: { hue: 220, saturation: 8, light: 85, dark: 29 },
+  match: { hue: 322, saturation: 78, light: 42, dark: 70 },
+};
+
+export const INK = {
+  light: { text: "#16191f", fadedText: "#555c68", matchText: "#fff", narrow: "#dfe2e7" },
+  dark: { text: "#f4f5f7", fadedText: "#a9b0bb", matchText: "#16191f", narrow: "#30343c" },
+} satisfies Record<Theme, object>;
+
+/** `shade`, from -2 to 2, sets neighbours apart. A faded colour recedes into the background. */
+export function colorOf(category: Category | "match", theme: Theme, shade = 0, faded = false): string {
+  const { hue, saturation, [theme]: lightness } = COLORS[category];
+  return faded
+    ? `hsl(${hue} ${saturation * 0.6}% ${theme === "light" ? 90 : 18}%)`
+    : `hsl(${hue + 2 * shade} ${saturation}% ${lightness + 1.5 * shade}%)`;
+}
+
+/** The same name always gets the same shade. */
+export function shadeOf(name: string): number {
+  let hash = 0;
+  for (let i = 0; i < name.length; i++) hash = (Math.imul(hash, 31) + name.charCodeAt(i)) >>> 0;
+  return (hash % 5) - 2;
+}

@@ -1,0 +1,59 @@
+import { CATEGORY_NAMES, categoryOf } from "./category";
+import { element } from "./element";
+import { formatShare, formatWeight } from "./format";
+import type { FrameKind } from "./profile";
+import { NONE, ROOT } from "./stacks";
+import type { FlameState } from "./state";
+import { ROW_HEIGHT } from "./viewport";
+
+const TIERS: Partial<Record<FrameKind, string>> = {
+  interpreted: "interpreted",
+  c1: "compiled by C1",
+  compiled: "compiled",
+  inlined: "inlined",
+};
+const MARGIN = 6;
+
+/** The name and figures of one frame. Screen readers announce it as the arrow keys move. */
+export class Tooltip {
+  readonly element = element("div", "flame-tooltip");
+
+  constructor(private readonly state: FlameState) {
+    this.element.role = "status";
+    this.hide();
+  }
+
+  /** Shows it at `x`, clear of the row at `rowTop`, inside the parent's bounds. */
+  show(node: number, x: number, rowTop: number, bounds: { width: number; height: number }): void {
+    const tip = this.element;
+    tip.replaceChildren(...this.describe(node));
+    tip.hidden = false;
+    const below = rowTop + ROW_HEIGHT + MARGIN;
+    const top = below + tip.offsetHeight <= bounds.height ? below : rowTop - MARGIN - tip.offsetHeight;
+    const left = Math.min(x + MARGIN, bounds.width - tip.offsetWidth);
+    tip.style.translate = `${Math.round(Math.max(0, left))}px ${Math.round(Math.max(0, top))}px`;
+  }
+
+  hide(): void {
+    this.element.hidden = true;
+  }
+
+  private describe(node: number): HTMLElement[] {
+    const { tree, profile, total, focus } = this.state;
+    const name = this.state.nameOf(node);
+    const line = (...cells: string[]): HTMLElement => element("tr", "", ...cells.map((cell) => element("td", "", cell)));
+    const figure = (title: string, weight: number): HTMLElement =>
+      line(title, formatWeight(weight, profile.unit), formatShare(weight, total));
+
+    const figures = element("table", "", figure("Total", tree.total[node]), figure("Self", tree.self(node)));
+    if (focus !== ROOT && tree.depth[node] > tree.depth[focus]) {
+      figures.append(line("Of zoomed", "", formatShare(tree.total[node], tree.total[focus])));
+    }
+    const parts: HTMLElement[] = [element("div", "flame-name", name), figures];
+    if (tree.frame[node] !== NONE) {
+      const kind = profile.kinds[tree.frame[node]];
+      parts.push(element("div", "flame-kind", [CATEGORY_NAMES[categoryOf(name, kind)], TIERS[kind]].filter(Boolean).join(", ")));
+    }
+    return parts;
+  }
+}
