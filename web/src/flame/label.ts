@@ -11,6 +11,7 @@ export function fitLabel(name: string, room: number): string {
   if (initials.length + simple.length <= room) return initials + simple;
 
   const bare = prefix === "" ? simple : simple.replace(/\(.*\)[^:]*/, "");
-  const method = prefix === "" ? bare : bare.slice(bare.lastIndexOf(".") + 1);
+  // "<init>" alone says nothing, so a constructor keeps its class.
+  const method = prefix === "" || bare.includes(".<") ? bare : bare.slice(bare.lastIndexOf(".") + 1);
   return [simple, bare, method].find((form) => form.length <= room) ?? `${method.slice(0, room - 1)}…`;
 }

@@ -77,14 +77,13 @@ export class Painter {
         const space = right - left - 2 * PADDING;
         const room = Math.floor(space / letter);
         if (node === NONE || room < 3) continue;
-        const label = fitLabel(state.nameOf(node), room);
+        const name = state.nameOf(node);
         context.fillStyle = this.isMatch(node) ? ink.matchText : this.isFaded(node) ? ink.fadedText : ink.text;
-        context.fillText(label, left + PADDING, y, space);
-        if (room - label.length > 14) {
-          const weight = formatWeight(state.tree.total[node], state.profile.unit);
-          if (label.length + weight.length + 4 > room) continue;
-          context.fillText(weight, right - PADDING - 1 - weight.length * letter, y);
-        }
+        context.fillText(fitLabel(name, room), left + PADDING, y, space);
+        if (name.length >= room) continue;
+        const weight = formatWeight(state.tree.total[node], state.profile.unit);
+        if (name.length + weight.length + 2 > room) continue;
+        context.fillText(weight, right - PADDING - 1 - weight.length * letter, y);
       }
     }
   }

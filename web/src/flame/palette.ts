@@ -3,7 +3,7 @@ import type { Theme } from "./state";
 
 /** Hue, saturation, and lightness in each theme. Only the application is warm, so that it stands out. */
 const COLORS: Record<Category | "match", { hue: number; saturation: number } & Record<Theme, number>> = {
-  application: { hue: 32, saturation: 88, light: 68, dark: 31 },
+  application: { hue: 29, saturation: 85, light: 69, dark: 33 },
   library: { hue: 208, saturation: 52, light: 79, dark: 32 },
   native: { hue: 150, saturation: 38, light: 70, dark: 26 },
   cpp: { hue: 78, saturation: 42, light: 74, dark: 25 },
@@ -22,7 +22,7 @@ export function colorOf(category: Category | "match", theme: Theme, shade = 0, f
   const { hue, saturation, [theme]: lightness } = COLORS[category];
   return faded
     ? `hsl(${hue} ${saturation * 0.6}% ${theme === "light" ? 90 : 18}%)`
-    : `hsl(${hue + 2 * shade} ${saturation}% ${lightness + 1.5 * shade}%)`;
+    : `hsl(${hue + shade} ${saturation}% ${lightness + shade}%)`;
 }
 
 /** The same name always gets the same shade. */

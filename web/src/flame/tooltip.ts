@@ -29,7 +29,10 @@ export class Tooltip {
     tip.replaceChildren(...this.describe(node));
     tip.hidden = false;
     const below = rowTop + ROW_HEIGHT + MARGIN;
-    const top = below + tip.offsetHeight <= bounds.height ? below : rowTop - MARGIN - tip.offsetHeight;
+    const above = rowTop - MARGIN - tip.offsetHeight;
+    // On the side of the root if there is room, so that the frame's children stay in view.
+    const goesBelow = this.state.orientation === "flame" ? below + tip.offsetHeight <= bounds.height : above < 0;
+    const top = goesBelow ? below : above;
     const left = Math.min(x + MARGIN, bounds.width - tip.offsetWidth);
     tip.style.translate = `${Math.round(Math.max(0, left))}px ${Math.round(Math.max(0, top))}px`;
   }
