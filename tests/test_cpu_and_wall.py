@@ -1,0 +1,56 @@
+import pytest
+from support.accuracy import assert_shares, assert_weights
+from support.command import event_counts, flame
+from support.jvms import JDKS, enable
+
+NAP = "Computation.nap"
+
+
+@pytest.mark.parametrize("jdk", JDKS)
+def test_jdk_samples_give_true_shares(jvms, jdk):
+    recording = jvms.record(jdk, "Computation", "profile", "jdk.ExecutionSample#period=10 ms")
+    profile = flame(recording.path, "-p", "cpu")
+    assert_shares(profile, recording.truth["cpu"])
+    assert profile.under(NAP) < profile.total / 100
+
+
+@pytest.mark.parametrize("jdk", JDKS)
+def test_a_sample_weighs_the_period_then_in_force(jvms, jdk):
+    recording = jvms.record(jdk, "ChangingPeriod", "profile", "jdk.ExecutionSample#period=50 ms")
+    samples = flame(recording.path, "-p", "cpu", "--weight", "samples")
+    assert samples.under("ChangingPeriod.sampledOften") > 1.5 * samples.under("ChangingPeriod.sampledRarely")
+    # This sampler sees a runnable thread whether or not it has a core, and the two sites run at different times.
+    assert_shares(flame(recording.path, "-p", "cpu"), recording.truth["wall"])
+
+
+def test_cpu_time_samples_are_not_added_to_execution_samples(jvms):
+    recording = jvms.record(25, "Computation", "profile", enable("jdk.CPUTimeSample", throttle="4ms"))
+    assert {"jdk.CPUTimeSample", "jdk.ExecutionSample"} <= event_counts(recording.path).keys()
+    assert_weights(flame(recording.path, "-p", "cpu"), recording.truth["cpu"])
+
+
+def test_async_profiler_gives_true_cpu_time(jvms):
+    recording = jvms.profile("Computation", "event=cpu,interval=5ms,wall=10ms")
+    assert_weights(flame(recording.path, "-p", "cpu"), recording.truth["cpu"])
+
+
+@pytest.mark.parametrize("options", ["event=cpu,interval=5ms,wall=10ms", "event=wall,interval=10ms,nobatch"])
+def test_async_profiler_gives_true_wall_time(jvms, options):
+    recording = jvms.profile("Computation", options)
+    assert_weights(flame(recording.path, "-p", "wall"), recording.truth["wall"])
+
+
+def test_thread_state_separates_sleeping_from_running(jvms):
+    recording = jvms.profile("Computation", "event=cpu,interval=5ms,wall=10ms")
+    nap = {NAP: recording.truth["wall"][NAP]}
+    assert_weights(flame(recording.path, "-p", "wall", "--state", "sleeping"), nap)
+    runnable = flame(recording.path, "-p", "wall", "--state", "runnable")
+    assert runnable.under(NAP) < nap[NAP] / 10 < runnable.under("Computation.heavy")
+
+
+def test_jfrsync_chunks_overlap_without_doubling(jvms):
+    recording = jvms.profile("Computation", "event=cpu,interval=5ms,jfrsync=profile")
+    assert "jdk.ThreadSleep" in event_counts(recording.path)
+    assert_weights(flame(recording.path, "-p", "cpu"), recording.truth["cpu"])
+    # Each writer has its own clock: read with the wrong one, the samples would fall outside the run.
+    assert_weights(flame(recording.path, "-p", "cpu", "--from", "0s", "--to", "60s"), recording.truth["cpu"])

@@ -1,0 +1,110 @@
+"""Recordings come from dying JVMs and full disks."""
+
+import random
+import subprocess
+import time
+
+import pytest
+from support.command import attempt, event_counts, flame
+from support.payments import AMOUNTS
+
+HEADER_BYTES = 68
+STATE_OFFSET = 64
+BEING_UPDATED = 255
+
+
+def chunk_size(data):
+    return int.from_bytes(data[8:16], "big")
+
+
+def has_flushed(chunk, text):
+    data = chunk.read_bytes()
+    return text in data[: chunk_size(data)] and data[STATE_OFFSET] != BEING_UPDATED
+
+
+@pytest.fixture(scope="module", params=[21, 25])
+def abandoned_repository(jvms, tmp_path_factory, request):
+    """The repository folder of a JVM that got SIGKILL after flushing 10 refunds, 1,000 purchases and one more."""
+    folder = tmp_path_factory.mktemp("killed")
+    options = ("-Dsettings=profile", "-XX:FlightRecorderOptions=repository=repository")
+    with subprocess.Popen(jvms.command(request.param, "Payments linger", *options), cwd=folder, env={}) as jvm:
+        try:
+            while not any(has_flushed(chunk, b"last payment") for chunk in folder.glob("repository/*/*.jfr")):
+                assert jvm.poll() is None, "the JVM ended before it flushed its last event"
+                time.sleep(0.1)
+        finally:
+            jvm.kill()
+    (repository,) = folder.glob("repository/*")
+    return repository
+
+
+def test_a_killed_jvms_repository_gives_all_that_was_flushed(abandoned_repository):
+    assert event_counts(abandoned_repository)["test.Payment"] == 1011
+    profile = flame(abandoned_repository, *AMOUNTS)
+    assert profile.under("Payments.refund") == 10 * 700
+    assert profile.under("Payments.purchase") == 1000 * 3
+
+
+def test_an_unfinished_chunk_is_read_with_one_warning(abandoned_repository):
+    (chunk,) = (path for path in abandoned_repository.iterdir() if path.read_bytes()[STATE_OFFSET])
+    assert event_counts(chunk)["test.Payment"] == 1001
+    assert len(attempt("summary", chunk).stderr.splitlines()) == 1
+
+
+def test_a_whole_file_gets_no_warning(payments):
+    outcome = attempt("summary", payments.path)
+    assert (outcome.status, outcome.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("beyond_first_chunk", [3, HEADER_BYTES, 5000])
+def test_a_cut_file_gives_what_is_readable_with_one_warning(payments, tmp_path, beyond_first_chunk):
+    data = payments.path.read_bytes()
+    cut = tmp_path / "cut.jfr"
+    cut.write_bytes(data[: chunk_size(data) + beyond_first_chunk])
+    outcome = attempt("summary", cut)
+    assert outcome.status == 0
+    assert len(outcome.stderr.splitlines()) == 1
+    assert flame(cut, *AMOUNTS).under("Payments.refund") == payments.truth["amount"]["Payments.refund"]
+
+
+@pytest.mark.parametrize("length", [0, 3, 40, HEADER_BYTES, 100])
+def test_a_file_cut_before_anything_readable_is_an_error(payments, tmp_path, length):
+    cut = tmp_path / "cut.jfr"
+    cut.write_bytes(payments.path.read_bytes()[:length])
+    outcome = attempt("summary", cut)
+    assert (outcome.status, outcome.stdout) == (2, "")
+    assert "cut.jfr" in outcome.stderr
+
+
+def cut_anywhere(data, chance):
+    del data[chance.randrange(len(data)) :]
+
+
+def flip_anywhere(data, chance):
+    for _ in range(chance.choice([1, 10, 200])):
+        data[chance.randrange(len(data))] ^= chance.randrange(1, 256)
+
+
+def flip_in_header(data, chance):
+    data[chance.randrange(HEADER_BYTES)] ^= chance.randrange(1, 256)
+
+
+def plant_huge_number(data, chance):
+    offset = chance.randrange(len(data))
+    data[offset : offset + 9] = b"\xff" * 8 + b"\x7f"
+
+
+@pytest.mark.parametrize("damage", [cut_anywhere, flip_anywhere, flip_in_header, plant_huge_number])
+@pytest.mark.parametrize("writer", ["jdk", "async-profiler"])
+def test_damage_never_causes_a_panic_or_a_hang(jvms, payments, tmp_path, writer, damage):
+    recording = payments if writer == "jdk" else jvms.profile("Allocations", "alloc=128k")
+    weight = AMOUNTS if writer == "jdk" else ("-p", "alloc")
+    damaged = tmp_path / "damaged.jfr"
+    for seed in range(30):
+        data = bytearray(recording.path.read_bytes())
+        damage(data, random.Random(seed))
+        damaged.write_bytes(data)
+        for command in [(damaged,), ("summary", damaged), ("flame", damaged, *weight, "--format", "collapsed")]:
+            outcome = attempt(*command)
+            assert outcome.status in (0, 2), f"seed {seed}: {outcome.stderr}"
+            assert "panicked" not in outcome.stderr, f"seed {seed}"
