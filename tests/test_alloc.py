@@ -27,7 +27,9 @@ def test_samples_give_true_bytes(jvms, jdk):
 @pytest.mark.parametrize("jdk", [21, 25])
 def test_both_families_together_are_not_doubled(jvms, jdk):
     recording = jvms.record(jdk, "Allocations", TLABS, SAMPLES)
-    assert {"jdk.ObjectAllocationSample", "jdk.ObjectAllocationInNewTLAB"} <= event_counts(recording.path).keys()
+    assert {"jdk.ObjectAllocationSample", "jdk.ObjectAllocationInNewTLAB"} <= event_counts(
+        recording.path
+    ).keys()
     assert_true_bytes(recording)
 
 
@@ -60,4 +62,7 @@ def test_bytes_and_samples_rank_the_sites_differently(jvms):
 def test_targets_are_the_allocated_classes(jvms):
     recording = jvms.record(25, "Allocations", TLABS)
     truth = recording.truth["bytes"]
-    assert_weights(flame(recording.path, "-p", "alloc", "--targets"), {"byte[]": truth[HUGE], "long[]": truth[TINY]})
+    assert_weights(
+        flame(recording.path, "-p", "alloc", "--targets"),
+        {"byte[]": truth[HUGE], "long[]": truth[TINY]},
+    )

@@ -10,7 +10,9 @@ from support.payments import AMOUNTS
 
 def assert_all_payments(profile, *recordings):
     for site in recordings[0].truth["amount"]:
-        assert profile.under(site) == sum(recording.truth["amount"][site] for recording in recordings)
+        assert profile.under(site) == sum(
+            recording.truth["amount"][site] for recording in recordings
+        )
 
 
 @pytest.fixture
@@ -25,7 +27,9 @@ def test_gzip_is_known_by_its_content(payments, tmp_path):
     assert event_counts(packed) == event_counts(payments.path)
 
 
-@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED], ids=["stored", "deflated"])
+@pytest.mark.parametrize(
+    "method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED], ids=["stored", "deflated"]
+)
 def test_zip(payments, tmp_path, method):
     packed = tmp_path / "recording.zip"
     with zipfile.ZipFile(packed, "w", method) as archive:
@@ -39,7 +43,9 @@ def test_stdin(payments, pack):
 
 
 def test_several_files_add_up(payments, older_payments):
-    assert_all_payments(flame(payments.path, older_payments.path, *AMOUNTS), payments, older_payments)
+    assert_all_payments(
+        flame(payments.path, older_payments.path, *AMOUNTS), payments, older_payments
+    )
 
 
 def test_files_of_two_jdks_joined_with_cat_add_up(payments, older_payments, tmp_path):
@@ -48,4 +54,6 @@ def test_files_of_two_jdks_joined_with_cat_add_up(payments, older_payments, tmp_
     assert_all_payments(flame(joined, *AMOUNTS), payments, older_payments)
 
     older, newer = event_counts(older_payments.path), event_counts(payments.path)
-    assert event_counts(joined) == {name: older.get(name, 0) + newer.get(name, 0) for name in older | newer}
+    assert event_counts(joined) == {
+        name: older.get(name, 0) + newer.get(name, 0) for name in older | newer
+    }

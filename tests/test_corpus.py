@@ -1,4 +1,4 @@
-"""Recordings from many writers, against results that other tools computed. JHEFT_CORPUS names their folder."""
+"""Recordings from many writers, in JHEFT_CORPUS, against what other tools computed."""
 
 import csv
 import gzip
@@ -20,7 +20,7 @@ REFERENCES = {
 VERSION_0_9 = [name for name, reference in REFERENCES.items() if "File version 0.9" in reference]
 KAFKA = "cortex-dev-01__kafka-0__"
 
-# Recording, our options, the kind of expected files that add up to the same definition, and the column of their values.
+# Recording, our options, the expected files with the same definition, and their column.
 AGREEING = [
     (KAFKA + "cpu__0", "-p cpu", "process_cpu", 0),
     (KAFKA + "cpu_lock0_alloc0__0", "-p cpu", "process_cpu", 0),
@@ -37,8 +37,18 @@ AGREEING = [
     ("nativemem", "-p native", "memory_malloc", 1),
     ("new_spancontext", "-p cpu", "process_cpu", 0),
     ("wall", "-p wall", "wall", 0),
-    ("cpool-uint64-constant-index", "--event jdk.ObjectAllocationOutsideTLAB --weight allocationSize", "memory_alloc_outside", 1),
-    ("event-with-type-zero", "--event jdk.ObjectAllocationOutsideTLAB --weight allocationSize", "memory_alloc_outside", 1),
+    (
+        "cpool-uint64-constant-index",
+        "--event jdk.ObjectAllocationOutsideTLAB --weight allocationSize",
+        "memory_alloc_outside",
+        1,
+    ),
+    (
+        "event-with-type-zero",
+        "--event jdk.ObjectAllocationOutsideTLAB --weight allocationSize",
+        "memory_alloc_outside",
+        1,
+    ),
     ("event-with-type-zero", "--event jdk.ThreadPark --weight samples", "block", 0),
     ("object-allocation-sample", "--event jdk.ThreadPark --weight samples", "block", 0),
 ]
@@ -46,7 +56,9 @@ AGREEING = [
 
 @pytest.mark.parametrize("name", [name for name in REFERENCES if name not in VERSION_0_9])
 def test_event_totals_equal_the_manifests(name):
-    assert sum(event_counts(CORPUS / name).values()) == int(re.match(r"events=(\d+)", REFERENCES[name])[1])
+    assert sum(event_counts(CORPUS / name).values()) == int(
+        re.match(r"events=(\d+)", REFERENCES[name])[1]
+    )
 
 
 @pytest.mark.parametrize("name", VERSION_0_9)

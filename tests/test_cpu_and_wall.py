@@ -8,7 +8,7 @@ NAP = "Computation.nap"
 
 @pytest.mark.parametrize("jdk", JDKS)
 def test_jdk_samples_give_true_shares(jvms, jdk):
-    recording = jvms.record(jdk, "Computation", "profile", "jdk.ExecutionSample#period=10 ms")
+    recording = jvms.record(jdk, "Computation", "profile", "jdk.ExecutionSample#period=2 ms")
     profile = flame(recording.path, "-p", "cpu")
     assert_shares(profile, recording.truth["cpu"])
     assert profile.under(NAP) < profile.total / 100
@@ -18,13 +18,17 @@ def test_jdk_samples_give_true_shares(jvms, jdk):
 def test_a_sample_weighs_the_period_then_in_force(jvms, jdk):
     recording = jvms.record(jdk, "ChangingPeriod", "profile", "jdk.ExecutionSample#period=50 ms")
     samples = flame(recording.path, "-p", "cpu", "--weight", "samples")
-    assert samples.under("ChangingPeriod.sampledOften") > 1.5 * samples.under("ChangingPeriod.sampledRarely")
-    # This sampler sees a runnable thread whether or not it has a core, and the two sites run at different times.
+    assert samples.under("ChangingPeriod.sampledOften") > 1.5 * samples.under(
+        "ChangingPeriod.sampledRarely"
+    )
+    # This sampler sees a runnable thread even while it has no core, so the truth is elapsed time.
     assert_shares(flame(recording.path, "-p", "cpu"), recording.truth["wall"])
 
 
 def test_cpu_time_samples_are_not_added_to_execution_samples(jvms):
-    recording = jvms.record(25, "Computation", "profile", enable("jdk.CPUTimeSample", throttle="4ms"))
+    recording = jvms.record(
+        25, "Computation", "profile", enable("jdk.CPUTimeSample", throttle="4ms")
+    )
     assert {"jdk.CPUTimeSample", "jdk.ExecutionSample"} <= event_counts(recording.path).keys()
     assert_weights(flame(recording.path, "-p", "cpu"), recording.truth["cpu"])
 
@@ -34,7 +38,9 @@ def test_async_profiler_gives_true_cpu_time(jvms):
     assert_weights(flame(recording.path, "-p", "cpu"), recording.truth["cpu"])
 
 
-@pytest.mark.parametrize("options", ["event=cpu,interval=5ms,wall=10ms", "event=wall,interval=10ms,nobatch"])
+@pytest.mark.parametrize(
+    "options", ["event=cpu,interval=5ms,wall=10ms", "event=wall,interval=10ms,nobatch"]
+)
 def test_async_profiler_gives_true_wall_time(jvms, options):
     recording = jvms.profile("Computation", options)
     assert_weights(flame(recording.path, "-p", "wall"), recording.truth["wall"])
@@ -52,5 +58,7 @@ def test_jfrsync_chunks_overlap_without_doubling(jvms):
     recording = jvms.profile("Computation", "event=cpu,interval=5ms,jfrsync=profile")
     assert "jdk.ThreadSleep" in event_counts(recording.path)
     assert_weights(flame(recording.path, "-p", "cpu"), recording.truth["cpu"])
-    # Each writer has its own clock: read with the wrong one, the samples would fall outside the run.
-    assert_weights(flame(recording.path, "-p", "cpu", "--from", "0s", "--to", "60s"), recording.truth["cpu"])
+    # Each writer has its own clock: with the wrong one, the samples would fall outside the run.
+    assert_weights(
+        flame(recording.path, "-p", "cpu", "--from", "0s", "--to", "60s"), recording.truth["cpu"]
+    )

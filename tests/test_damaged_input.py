@@ -24,12 +24,16 @@ def has_flushed(chunk, text):
 
 @pytest.fixture(scope="module", params=[21, 25])
 def abandoned_repository(jvms, tmp_path_factory, request):
-    """The repository folder of a JVM that got SIGKILL after flushing 10 refunds, 1,000 purchases and one more."""
+    """The repository of a JVM killed after flushing 10 refunds, 1,000 purchases and one more."""
     folder = tmp_path_factory.mktemp("killed")
     options = ("-Dsettings=profile", "-XX:FlightRecorderOptions=repository=repository")
-    with subprocess.Popen(jvms.command(request.param, "Payments linger", *options), cwd=folder, env={}) as jvm:
+    with subprocess.Popen(
+        jvms.command(request.param, "Payments linger", *options), cwd=folder, env={}
+    ) as jvm:
         try:
-            while not any(has_flushed(chunk, b"last payment") for chunk in folder.glob("repository/*/*.jfr")):
+            while not any(
+                has_flushed(chunk, b"last payment") for chunk in folder.glob("repository/*/*.jfr")
+            ):
                 assert jvm.poll() is None, "the JVM ended before it flushed its last event"
                 time.sleep(0.1)
         finally:
@@ -64,7 +68,9 @@ def test_a_cut_file_gives_what_is_readable_with_one_warning(payments, tmp_path, 
     outcome = attempt("summary", cut)
     assert outcome.status == 0
     assert len(outcome.stderr.splitlines()) == 1
-    assert flame(cut, *AMOUNTS).under("Payments.refund") == payments.truth["amount"]["Payments.refund"]
+    assert (
+        flame(cut, *AMOUNTS).under("Payments.refund") == payments.truth["amount"]["Payments.refund"]
+    )
 
 
 @pytest.mark.parametrize("length", [0, 3, 40, HEADER_BYTES, 100])
@@ -104,7 +110,11 @@ def test_damage_never_causes_a_panic_or_a_hang(jvms, payments, tmp_path, writer,
         data = bytearray(recording.path.read_bytes())
         damage(data, random.Random(seed))
         damaged.write_bytes(data)
-        for command in [(damaged,), ("summary", damaged), ("flame", damaged, *weight, "--format", "collapsed")]:
+        for command in [
+            (damaged,),
+            ("summary", damaged),
+            ("flame", damaged, *weight, "--format", "collapsed"),
+        ]:
             outcome = attempt(*command)
             assert outcome.status in (0, 2), f"seed {seed}: {outcome.stderr}"
             assert "panicked" not in outcome.stderr, f"seed {seed}"

@@ -8,7 +8,9 @@ ERRORS_AND_TOTALS = ["profile", "jdk.ExceptionStatistics#period=100 ms"]
 
 @pytest.mark.parametrize("jdk", JDKS)
 def test_each_throw_counts_once_even_an_error(jvms, jdk):
-    recording = jvms.record(jdk, "Throws 20", *ERRORS_AND_TOTALS, enable("jdk.JavaExceptionThrow", throttle="off"))
+    recording = jvms.record(
+        jdk, "Throws 20", *ERRORS_AND_TOTALS, enable("jdk.JavaExceptionThrow", throttle="off")
+    )
     truth = recording.truth["throws"]
     profile = flame(recording.path, "-p", "exceptions")
     assert profile.at(truth) == truth
@@ -16,7 +18,9 @@ def test_each_throw_counts_once_even_an_error(jvms, jdk):
 
 
 def test_throttled_throws_are_scaled_and_marked(jvms):
-    recording = jvms.record(25, "Throws 600", *ERRORS_AND_TOTALS, enable("jdk.JavaExceptionThrow", throttle="2000/s"))
+    recording = jvms.record(
+        25, "Throws 600", *ERRORS_AND_TOTALS, enable("jdk.JavaExceptionThrow", throttle="2000/s")
+    )
     truth = recording.truth["throws"]
     assert event_counts(recording.path)["jdk.JavaExceptionThrow"] < sum(truth.values()) / 2
 

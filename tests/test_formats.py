@@ -1,4 +1,4 @@
-"""Each export, read by a reader that is not ours. One thread's name holds `;`, a newline, ESC, quotes and markup."""
+"""Each export in a reader that is not ours. A thread's name holds `;`, newline, ESC and markup."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from support.command import flame, jheft, top
 from support.payments import AMOUNTS
-from support.tools import output_of, tool
+from support.tools import SHOP, output_of, tool
 
 
 @pytest.fixture
@@ -26,7 +26,9 @@ def total(payments):
 
 
 def pprof_self_weights(path, unit):
-    table = output_of(tool("bin/pprof"), "-top", "-symbolize=none", "-nodefraction=0", f"-unit={unit}", path)
+    table = output_of(
+        tool("bin/pprof"), "-top", "-symbolize=none", "-nodefraction=0", f"-unit={unit}", path
+    )
     rows = re.findall(r"^ *([1-9]\d*)[a-zA-Z]* +\S+% +\S+% +\S+ +\S+% +(.+)$", table, re.MULTILINE)
     return {name: int(weight) for weight, name in rows}
 
@@ -56,7 +58,12 @@ def test_speedscope(export, total):
     document = json.loads(export("out.speedscope.json").read_text())
     assert sum(sum(profile["weights"]) for profile in document["profiles"]) == total
     frames = document["shared"]["frames"]
-    used = {frames[index]["name"] for profile in document["profiles"] for stack in profile["samples"] for index in stack}
+    used = {
+        frames[index]["name"]
+        for profile in document["profiles"]
+        for stack in profile["samples"]
+        for index in stack
+    }
     assert {"Payments.refund", "Payments.purchase"} <= used
 
 
@@ -86,12 +93,11 @@ def test_pprof_survives_the_name(export, total):
     assert sum(pprof_self_weights(export("out.pb.gz"), "minimum").values()) == total
 
 
-@pytest.mark.parametrize(("profile", "unit"), [("alloc", "B"), ("lock", "ns")])
-def test_pprof_has_the_weights_of_collapsed(jvms, tmp_path, profile, unit):
-    path = (jvms.profile("Allocations", "alloc=128k") if profile == "alloc" else jvms.record(25, "Locks", "profile")).path
-    jheft("flame", path, "-p", profile, "-o", tmp_path / "out.pb.gz")
+@pytest.mark.parametrize(("profile", "unit"), [("alloc", "B"), ("lock", "ns"), ("cpu", "ns")])
+def test_pprof_has_the_weights_of_collapsed(tmp_path, profile, unit):
+    jheft("flame", SHOP, "-p", profile, "-o", tmp_path / "out.pb.gz")
     weights = pprof_self_weights(tmp_path / "out.pb.gz", unit)
-    collapsed = flame(path, "-p", profile)
+    collapsed = flame(SHOP, "-p", profile)
     assert sum(weights.values()) == collapsed.total
     heaviest, weight = collapsed.leaves().most_common(1)[0]
     assert weights[heaviest] == weight

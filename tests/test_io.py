@@ -4,7 +4,12 @@ from support.command import flame
 from support.jvms import JDKS, enable
 
 EVERY_CALL = enable(
-    "jdk.SocketRead", "jdk.SocketWrite", "jdk.FileRead", "jdk.FileWrite", threshold="0 ms", throttle="off"
+    "jdk.SocketRead",
+    "jdk.SocketWrite",
+    "jdk.FileRead",
+    "jdk.FileWrite",
+    threshold="0 ms",
+    throttle="off",
 )
 
 
@@ -24,7 +29,9 @@ def test_a_file_is_a_target(jvms):
     recording = jvms.record(25, "Transfers", EVERY_CALL)
     truth = recording.truth["bytes"]
     profile = flame(recording.path, "-p", "io", "--weight", "bytes", "--targets")
-    assert profile.leaves()["slow.pipe"] == truth["Transfers.readFile"] + truth["Transfers.writeFile"]
+    assert (
+        profile.leaves()["slow.pipe"] == truth["Transfers.readFile"] + truth["Transfers.writeFile"]
+    )
 
 
 def test_the_default_throttle_makes_a_lower_bound(jvms):

@@ -25,9 +25,17 @@ def test_a_filter_keeps_one_site(payments, option, value, kept):
 
 def test_a_time_range_counts_from_the_start_of_the_recording(jvms):
     path = jvms.record(25, "ChangingPeriod", "profile", "jdk.ExecutionSample#period=50 ms").path
-    early, late = flame(path, "-p", "cpu", "--to", "900ms"), flame(path, "-p", "cpu", "--from", "900ms")
-    assert early.under("ChangingPeriod.sampledOften") == 0 < late.under("ChangingPeriod.sampledOften")
-    samples = [flame(path, "-p", "cpu", "--weight", "samples", *span).total for span in [("--to", "2s"), ("--from", "2s"), ()]]
+    early, late = (
+        flame(path, "-p", "cpu", "--to", "900ms"),
+        flame(path, "-p", "cpu", "--from", "900ms"),
+    )
+    assert (
+        early.under("ChangingPeriod.sampledOften") == 0 < late.under("ChangingPeriod.sampledOften")
+    )
+    samples = [
+        flame(path, "-p", "cpu", "--weight", "samples", *span).total
+        for span in [("--to", "2s"), ("--from", "2s"), ()]
+    ]
     assert samples[0] + samples[1] == samples[2]
 
 
@@ -38,16 +46,23 @@ def test_samples_count_events(payments):
 
 def test_reverse_puts_the_leaf_first(payments):
     forward = flame(payments.path, *AMOUNTS).stacks
-    assert flame(payments.path, *AMOUNTS, "--reverse").stacks == {stack[::-1]: forward[stack] for stack in forward}
+    assert flame(payments.path, *AMOUNTS, "--reverse").stacks == {
+        stack[::-1]: forward[stack] for stack in forward
+    }
 
 
 @pytest.mark.parametrize("jdk", [8, 17, 21, 25])
 def test_lambda_names_are_the_same_on_every_jdk(jvms, jdk):
     recording = jvms.record(jdk, "Payments", "profile")
-    assert flame(recording.path, *AMOUNTS).under("Payments$$Lambda.run") == recording.truth["amount"][REFUND]
+    assert (
+        flame(recording.path, *AMOUNTS).under("Payments$$Lambda.run")
+        == recording.truth["amount"][REFUND]
+    )
 
 
 def test_a_profile_without_events_names_the_setting_that_records_them(jvms):
-    outcome = attempt("flame", jvms.profile("Allocations", "alloc=128k").path, "-p", "io", "--format", "collapsed")
+    outcome = attempt(
+        "flame", jvms.profile("Allocations", "alloc=128k").path, "-p", "io", "--format", "collapsed"
+    )
     assert (outcome.status, outcome.stdout) == (2, "")
     assert "jdk.SocketRead" in outcome.stderr

@@ -4,9 +4,7 @@ import re
 import pytest
 from support.command import jheft
 from support.jvms import JDKS
-from support.tools import REPOSITORY, jdk_tool, output_of
-
-SHOP = REPOSITORY / "examples/shop/shop.jfr"
+from support.tools import SHOP, jdk_tool, output_of
 
 
 def assert_summary_equals_the_jdks(path):
@@ -16,7 +14,9 @@ def assert_summary_equals_the_jdks(path):
     assert "jdk.Metadata" in expected
 
     events = json.loads(jheft("summary", path, "--json").stdout)["events"]
-    assert {event["type"]: (event["count"], event["bytes"]) for event in events if event["count"]} == expected
+    assert {
+        event["type"]: (event["count"], event["bytes"]) for event in events if event["count"]
+    } == expected
 
 
 @pytest.mark.parametrize("jdk", sorted([*JDKS, 11, 17]))

@@ -7,7 +7,7 @@ public final class Computation {
         Recorder.start();
         Thread sleeper = new Thread(Computation::nap, "sleeper");
         sleeper.start();
-        for (int round = 0; round < 15; round++) {
+        for (int round = 0; round < 40; round++) {
             heavy();
             light();
         }
@@ -16,11 +16,11 @@ public final class Computation {
     }
 
     private static void heavy() {
-        Spinner.spin("Computation.heavy", 113);
+        Spinner.spin("Computation.heavy", 43);
     }
 
     private static void light() {
-        Spinner.spin("Computation.light", 71);
+        Spinner.spin("Computation.light", 29);
     }
 
     private static void nap() {

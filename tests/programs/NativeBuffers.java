@@ -11,7 +11,10 @@ public final class NativeBuffers {
     private NativeBuffers() {}
 
     public static void main(String[] args) throws InterruptedException {
-        BufferPoolMXBean direct = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).get(0);
+        BufferPoolMXBean direct = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                .filter(pool -> pool.getName().equals("direct"))
+                .findFirst()
+                .get();
         long buffersBefore = direct.getCount();
         borrow();
         BUFFERS.clear();

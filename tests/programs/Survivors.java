@@ -10,10 +10,12 @@ public final class Survivors {
 
     public static void main(String[] args) throws Exception {
         Recorder.start();
-        discard();
+        discard(200);
         System.gc();
         measure("Survivors.keepLarge", Survivors::keepLarge);
         measure("Survivors.keepSmall", Survivors::keepSmall);
+        // JDK 21 reports only the objects that are older than the last collection in which a sampled object died.
+        discard(20);
         System.gc();
         Recorder.finish();
     }
@@ -24,8 +26,8 @@ public final class Survivors {
         Truth.add("bytes", site, Truth.allocatedByThisThread() - before);
     }
 
-    private static void discard() {
-        for (int i = 0; i < 300; i++) {
+    private static void discard(int megabytes) {
+        for (int i = 0; i < megabytes; i++) {
             sink = new byte[1 << 20];
         }
         sink = null;

@@ -1,4 +1,4 @@
-"""The bar that every weight must meet: within 10% of what the program measured, at each call site."""
+"""The bar for every weight: within 10% of what the program measured, at each call site."""
 
 import pytest
 

@@ -22,7 +22,9 @@ class Outcome:
 
 def attempt(*arguments: str | Path, stdin: bytes = b"") -> Outcome:
     """Runs jheft, whatever its exit status. The timeout turns a hang into a failure."""
-    done = subprocess.run([require(BINARY), *arguments], input=stdin, capture_output=True, timeout=60, check=False)
+    done = subprocess.run(
+        [require(BINARY), *arguments], input=stdin, capture_output=True, timeout=60, check=False
+    )
     return Outcome(done.returncode, done.stdout.decode(), done.stderr.decode())
 
 

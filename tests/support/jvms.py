@@ -11,7 +11,8 @@ from support.tools import REPOSITORY, jdk_tool, output_of, tool
 PROGRAMS = REPOSITORY / "tests/programs"
 JDKS = [8, 21, 25]
 
-# The same heap, collector and allocation buffers on every machine; small buffers make many samples in a short run.
+# The same heap, collector and allocation buffers on every machine.
+# Small buffers make many samples in a short run.
 JVM_OPTIONS = [
     "-Xms512m",
     "-Xmx512m",
@@ -31,9 +32,11 @@ class Recording:
 
 
 def enable(*events: str, **settings: str) -> str:
-    """Settings that switch events on, with stack traces: enable("jdk.FileRead", threshold="0 ms")."""
+    """Switches events on, with stack traces: enable("jdk.FileRead", threshold="0 ms")."""
     settings = {"enabled": "true", "stackTrace": "true"} | settings
-    return ",".join(f"{event}#{name}={value}" for event in events for name, value in settings.items())
+    return ",".join(
+        f"{event}#{name}={value}" for event in events for name, value in settings.items()
+    )
 
 
 class Jvms:
@@ -44,7 +47,7 @@ class Jvms:
         self._recordings: dict[tuple[str | Path, ...], Recording] = {}
 
     def record(self, jdk: int, program: str, *settings: str) -> Recording:
-        """Records a program (a class name, then its arguments) with JFR. Recorder.java describes the settings."""
+        """Records "Class argument..." with JFR. Recorder.java describes the settings."""
         return self._run(self.command(jdk, program, f"-Dsettings={','.join(settings)}"))
 
     def profile(self, program: str, options: str, jdk: int = 21) -> Recording:
@@ -53,7 +56,14 @@ class Jvms:
         return self._run(self.command(jdk, program, agent))
 
     def command(self, jdk: int, program: str, *options: str) -> tuple[str | Path, ...]:
-        return (jdk_tool(jdk, "java"), *JVM_OPTIONS, *options, "-cp", self._classes, *program.split())
+        return (
+            jdk_tool(jdk, "java"),
+            *JVM_OPTIONS,
+            *options,
+            "-cp",
+            self._classes,
+            *program.split(),
+        )
 
     @cached_property
     def _classes(self) -> Path:
@@ -61,7 +71,16 @@ class Jvms:
         classes.mkdir(exist_ok=True)
         for jdk, sources in [(8, PROGRAMS), (21, PROGRAMS / "loom")]:
             javac = jdk_tool(jdk, "javac")
-            output_of(javac, "-Xlint:all", "-Werror", "-cp", classes, "-d", classes, *sources.glob("*.java"))
+            output_of(
+                javac,
+                "-Xlint:all",
+                "-Werror",
+                "-cp",
+                classes,
+                "-d",
+                classes,
+                *sources.glob("*.java"),
+            )
         return classes
 
     def _run(self, command: tuple[str | Path, ...]) -> Recording:

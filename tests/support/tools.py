@@ -7,12 +7,15 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+SHOP = REPOSITORY / "examples/shop/shop.jfr"
 TOOLS = Path(os.environ.get("JHEFT_TOOLS", Path.home() / ".cache/jheft-tools")).absolute()
 
 
 def require(path: Path) -> Path:
     if not path.exists():
-        pytest.fail(f"{path} is missing: run scripts/test, which fetches and builds it", pytrace=False)
+        pytest.fail(
+            f"{path} is missing: run scripts/test, which fetches and builds it", pytrace=False
+        )
     return path
 
 
@@ -25,7 +28,9 @@ def jdk_tool(jdk: int, name: str) -> Path:
 
 
 def output_of(*command: str | Path, cwd: Path | None = None) -> str:
-    """Runs a tool that must succeed, in an empty environment so that JAVA_TOOL_OPTIONS and the like have no say."""
-    done = subprocess.run(command, cwd=cwd, env={}, capture_output=True, text=True, timeout=120, check=False)
+    """Runs a tool that must succeed, in an empty environment to keep JAVA_TOOL_OPTIONS out."""
+    done = subprocess.run(
+        command, cwd=cwd, env={}, capture_output=True, text=True, timeout=120, check=False
+    )
     assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
     return done.stdout
