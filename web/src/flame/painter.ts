@@ -12,56 +12,74 @@ const FONT = '11.5px ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono
 const PADDING = 4;
 const MATCH = { light: colorOf("match", "light"), dark: colorOf("match", "dark") };
 
+function contextOf(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("This browser gives no 2D canvas.");
+  return context;
+}
+
+function resize(canvas: HTMLCanvasElement, width: number, height: number): void {
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+}
+
 /** Draws the rows in view. It works in device pixels, so that edges are sharp at any pixel ratio. */
 export class Painter {
   private readonly context: CanvasRenderingContext2D;
-  private readonly colors = new Map<number, string>();
+  private readonly lines = contextOf(document.createElement("canvas"));
+  private readonly colorPixels = new Map<string, number>();
+  /** Four for each frame, by theme and fading; 0 until first used. */
+  private readonly framePixels: Uint32Array;
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly state: FlameState,
   ) {
-    const context = canvas.getContext("2d");
-    if (!context) throw new Error("This browser gives no 2D canvas.");
-    this.context = context;
+    this.context = contextOf(canvas);
+    this.framePixels = new Uint32Array(4 * (state.profile.names.length + 1));
   }
 
   paint(layout: Layout, viewport: Viewport, ratio: number): void {
     const { canvas, context } = this;
     const width = Math.round(layout.width * ratio);
     const height = Math.round(viewport.height * ratio);
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    resize(canvas, width, height);
     Object.assign(canvas.style, { width: `${width / ratio}px`, height: `${height / ratio}px` });
 
     context.resetTransform();
     context.clearRect(0, 0, width, height);
-    if (this.state.total === 0) return;
+    if (this.state.total === 0 || width === 0) return;
     this.paintBoxes(layout, viewport, ratio);
     context.scale(ratio, ratio);
     this.paintLabels(layout, viewport);
   }
 
+  /**
+   * A rectangle for each of 20,000 boxes would take longer than a frame lasts. So each row is
+   * written as one line of pixels, which is then stretched to the row's height.
+   */
   private paintBoxes(layout: Layout, viewport: Viewport, ratio: number): void {
-    const { context } = this;
+    const { context, lines } = this;
+    const { width } = this.canvas;
+    const { firstRow, lastRow } = viewport;
     const gap = Math.max(1, Math.floor(ratio));
-    // Setting a fill costs more than a rectangle, so rectangles are gathered by colour.
-    const rectangles = new Map<string, number[]>();
-    for (let depth = viewport.firstRow; depth <= viewport.lastRow; depth++) {
-      const top = Math.round(viewport.topOf(depth) * ratio);
-      const height = Math.round((viewport.topOf(depth) + ROW_HEIGHT) * ratio) - top - gap;
-      for (const box of layout.row(depth)) {
+    const image = new ImageData(width, lastRow - firstRow + 1);
+    for (let line = 0; line < image.height; line++) {
+      const pixels = new Uint32Array(image.data.buffer, 4 * width * line, width);
+      for (const box of layout.row(firstRow + line)) {
         const left = Math.round(box.left * ratio);
-        const width = Math.round(box.right * ratio) - left;
-        if (width === 0) continue;
-        const color = this.fillOf(box.node);
-        let list = rectangles.get(color);
-        if (!list) rectangles.set(color, (list = []));
-        list.push(left, top, width > 2 * gap ? width - gap : width, height);
+        const right = Math.round(box.right * ratio);
+        const pixel = this.pixelOf(box.node);
+        for (let x = left, end = right - left > 2 * gap ? right - gap : right; x < end; x++) pixels[x] = pixel;
       }
     }
-    for (const [color, list] of rectangles) {
-      context.fillStyle = color;
-      for (let i = 0; i < list.length; i += 4) context.fillRect(list[i], list[i + 1], list[i + 2], list[i + 3]);
+    resize(lines.canvas, width, image.height);
+    lines.putImageData(image, 0, 0);
+
+    context.imageSmoothingEnabled = false;
+    for (let line = 0; line < image.height && layout.row(firstRow + line).length > 0; line++) {
+      const y = viewport.topOf(firstRow + line);
+      const top = Math.round(y * ratio);
+      context.drawImage(lines.canvas, 0, line, width, 1, 0, top, width, Math.round((y + ROW_HEIGHT) * ratio) - top - gap);
     }
   }
 
@@ -88,20 +106,31 @@ export class Painter {
     }
   }
 
-  private fillOf(node: number): string {
+  private pixelOf(node: number): number {
     const { theme, tree, profile } = this.state;
-    if (node === NONE) return INK[theme].narrow;
-    if (this.isMatch(node)) return MATCH[theme];
+    if (node === NONE) return this.pixelOfColor(INK[theme].narrow);
+    if (this.isMatch(node)) return this.pixelOfColor(MATCH[theme]);
     const frame = tree.frame[node];
     const faded = this.isFaded(node);
-    const key = frame * 4 + (faded ? 2 : 0) + (theme === "dark" ? 1 : 0);
-    let color = this.colors.get(key);
-    if (color === undefined) {
+    const key = (frame + 1) * 4 + (faded ? 2 : 0) + (theme === "dark" ? 1 : 0);
+    if (this.framePixels[key] === 0) {
       const name = this.state.nameOf(node);
-      color = colorOf(categoryOf(name, profile.kinds[frame] ?? "label"), theme, shadeOf(name), faded);
-      this.colors.set(key, color);
+      const category = frame === NONE ? "label" : categoryOf(name, profile.kinds[frame]);
+      this.framePixels[key] = this.pixelOfColor(colorOf(category, theme, shadeOf(name), faded));
     }
-    return color;
+    return this.framePixels[key];
+  }
+
+  private pixelOfColor(color: string): number {
+    let pixel = this.colorPixels.get(color);
+    if (pixel === undefined) {
+      // A canvas gives any opaque colour back as #rrggbb.
+      this.lines.fillStyle = color;
+      const rgb = parseInt(this.lines.fillStyle.slice(1), 16);
+      [pixel] = new Uint32Array(Uint8Array.of(rgb >> 16, rgb >> 8, rgb, 255).buffer);
+      this.colorPixels.set(color, pixel);
+    }
+    return pixel;
   }
 
   private isMatch(node: number): boolean {
