@@ -101,7 +101,7 @@ def judge(job: Job, costs: dict[Command, Cost]) -> tuple[list[str], bool]:
         str(ours),
         label(job.peer) if same_input else f"the same on {job.peer.recording}",
         str(peer),
-        f"{speedup:.3g}x",
+        f"{speedup:.2f}x",
         f"{share:.0%}" + (f" of {label(job.memory_peer)}" if job.memory_peer else ""),
         target,
         "met" if met else "MISSED",
