@@ -37,7 +37,9 @@ def jfr(arguments: str, recording: str = "large", once: bool = False) -> Command
 
 
 def flame(profile: str, recording: str, speedup: float, memory: float | None = None) -> Job:
-    options = {"cpu": "--cpu", "alloc": "--alloc --total"}[profile]
+    # The converter's --cpu drops async-profiler's wall samples, but also every sample of the JDK's.
+    cpu = "--cpu" if recording == "one-chunk" else ""
+    options = {"cpu": cpu, "alloc": "--alloc --total"}[profile]
     return Job(
         jheft(f"flame REC -p {profile} --format collapsed", recording),
         Command("converter", f"{options} -o collapsed REC /dev/null", recording),
