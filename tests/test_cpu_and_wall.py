@@ -16,11 +16,17 @@ def test_jdk_samples_give_true_shares(jvms, jdk):
 
 @pytest.mark.parametrize("jdk", JDKS)
 def test_a_sample_weighs_the_period_then_in_force(jvms, jdk):
+    path = jvms.record(jdk, "ChangingPeriod", "profile", "jdk.ExecutionSample#period=50 ms").path
+    samples = flame(path, "-p", "cpu", "--weight", "samples")
+    periods = {"ChangingPeriod.sampledRarely": 50, "ChangingPeriod.sampledOften": 20}
+    expected = {site: samples.under(site) * period for site, period in periods.items()}
+    assert_shares(flame(path, "-p", "cpu"), expected)
+
+
+# JDK 8 misses up to half of its samples at random, which is too much noise at so long a period.
+@pytest.mark.parametrize("jdk", [21, 25])
+def test_shares_stay_true_when_the_period_changes(jvms, jdk):
     recording = jvms.record(jdk, "ChangingPeriod", "profile", "jdk.ExecutionSample#period=50 ms")
-    samples = flame(recording.path, "-p", "cpu", "--weight", "samples")
-    assert samples.under("ChangingPeriod.sampledOften") > 1.5 * samples.under(
-        "ChangingPeriod.sampledRarely"
-    )
     # This sampler sees a runnable thread even while it has no core, so the truth is elapsed time.
     assert_shares(flame(recording.path, "-p", "cpu"), recording.truth["wall"])
 

@@ -58,6 +58,7 @@ def test_an_unfinished_chunk_is_read_with_one_warning(abandoned_repository):
 def test_a_whole_file_gets_no_warning(payments):
     outcome = attempt("summary", payments.path)
     assert (outcome.status, outcome.stderr) == (0, "")
+    assert "test.Payment" in outcome.stdout
 
 
 @pytest.mark.parametrize("beyond_first_chunk", [3, HEADER_BYTES, 5000])
@@ -117,4 +118,5 @@ def test_damage_never_causes_a_panic_or_a_hang(jvms, payments, tmp_path, writer,
         ]:
             outcome = attempt(*command)
             assert outcome.status in (0, 2), f"seed {seed}: {outcome.stderr}"
+            assert outcome.stdout or outcome.stderr, f"seed {seed}: neither a result nor a reason"
             assert "panicked" not in outcome.stderr, f"seed {seed}"

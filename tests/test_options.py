@@ -46,6 +46,7 @@ def test_samples_count_events(payments):
 
 def test_reverse_puts_the_leaf_first(payments):
     forward = flame(payments.path, *AMOUNTS).stacks
+    assert len(forward) == 2
     assert flame(payments.path, *AMOUNTS, "--reverse").stacks == {
         stack[::-1]: forward[stack] for stack in forward
     }

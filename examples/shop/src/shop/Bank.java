@@ -10,7 +10,7 @@ import java.util.concurrent.Executors;
 
 /** Stands in for a remote payment service: confirms any amount, after a delay. */
 final class Bank {
-    private static final int DELAY_MILLIS = 25;
+    private static final int DELAY_MILLIS = 20;
 
     private Bank() {}
 
