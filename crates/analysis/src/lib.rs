@@ -1,0 +1,27 @@
+//! What recordings say about a program. Every analysis returns plain data, which the command line only renders.
+//!
+//! ```
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/shop/shop.jfr");
+//! use jheft_analysis::{ProfileKind, ProfileRequest, Recordings};
+//!
+//! let recordings = Recordings::open(&[path.into()])?;
+//! let weighed = recordings.profile(&ProfileRequest::of(ProfileKind::Alloc))?;
+//! assert_eq!(weighed.profile.unit.name(), "bytes");
+//! # Ok::<(), jheft_analysis::Error>(())
+//! ```
+
+mod error;
+pub mod names;
+pub mod overview;
+pub mod quantity;
+pub mod query;
+mod recordings;
+mod runs;
+mod settings;
+pub mod summary;
+pub mod top;
+mod weights;
+
+pub use error::Error;
+pub use recordings::Recordings;
+pub use weights::{Events, Measure, ProfileKind, ProfileRequest, Shape, Timeline, Weighed};

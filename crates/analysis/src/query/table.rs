@@ -1,0 +1,255 @@
+//! Queries whose result is a table.
+
+use std::collections::BTreeMap;
+
+use jheft_jfr::{Event, Metadata, Reader, Type, Unit, Value};
+use rustc_hash::FxHashMap;
+
+use super::aggregate::{Accumulator, Aggregate, Number};
+use super::cell::Cell;
+use super::condition::Condition;
+use super::filter::Filter;
+use super::groups::Groups;
+use super::path::Path;
+use super::scan::{Selector, fold};
+use super::scope::Scope;
+use crate::error::Error;
+use crate::recordings::Recordings;
+
+/// Events from several sources fall into the same row when their keys are equal, which is how types are joined.
+#[derive(Debug, Clone, Default)]
+pub struct Query {
+    pub sources: Vec<Source>,
+    pub columns: Vec<Column>,
+    /// One row for each event, with no grouping.
+    pub each_event: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Source {
+    /// A full type name, or `*` for all.
+    pub event: String,
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Column {
+    /// A field's path, or one of the constants of [`Column`].
+    pub field: String,
+    /// `None` for a key to group by.
+    pub aggregate: Option<Aggregate>,
+    /// The positions of the sources that feed the column. Empty for all.
+    pub sources: Vec<usize>,
+}
+
+impl Column {
+    pub const TYPE_NAME: &str = "eventType.name";
+    pub const TYPE_LABEL: &str = "eventType.label";
+    /// The JVM's life, counted from 1.
+    pub const RUN: &str = "eventType.run";
+
+    pub fn key(field: &str) -> Self {
+        Self { field: field.to_owned(), aggregate: None, sources: Vec::new() }
+    }
+
+    pub fn of(aggregate: Aggregate, field: &str) -> Self {
+        Self { aggregate: Some(aggregate), ..Self::key(field) }
+    }
+}
+
+impl Source {
+    pub fn all_of(event: &str) -> Self {
+        Self { event: event.to_owned(), conditions: Vec::new() }
+    }
+
+    fn takes(&self, ty: &Type) -> bool {
+        self.event == "*" || self.event == ty.name
+    }
+}
+
+pub struct Table {
+    pub headings: Vec<Heading>,
+    /// By their keys or, for single events, in file order.
+    pub rows: Vec<Vec<Cell>>,
+}
+
+/// What the metadata says about a column's field.
+#[derive(Debug, Clone, Default)]
+pub struct Heading {
+    pub label: String,
+    pub unit: Unit,
+}
+
+/// Where a column's value comes from, for one event type of one chunk.
+enum Input<'a> {
+    Nothing,
+    Constant(Cell),
+    Field(Path<'a>),
+}
+
+struct Binding<'a> {
+    inputs: Vec<Input<'a>>,
+    /// The fields of the key columns that are fed by one.
+    key_fields: Vec<usize>,
+}
+
+type Rows = FxHashMap<Vec<Cell>, Vec<Accumulator<Cell>>>;
+
+impl<'a> Input<'a> {
+    fn cell(&self, reader: &'a Reader<'a>, raw: u64) -> Cell {
+        match self {
+            Self::Nothing => Cell::Null,
+            Self::Constant(cell) => cell.clone(),
+            Self::Field(path) => Cell::of(&path.value(reader, raw)),
+        }
+    }
+
+    fn index(&self) -> Option<usize> {
+        if let Self::Field(path) = self { Some(path.index) } else { None }
+    }
+
+    #[inline]
+    fn raw(&self, event: &Event) -> u64 {
+        self.index().map_or(0, |index| event.raw[index])
+    }
+
+    #[inline]
+    fn number(&self, event: &Event<'a, '_>) -> Option<Number> {
+        let Self::Field(path) = self else { return None };
+        if let Some(whole) = path.is_direct().then(|| event.integer(path.index)).flatten() {
+            return Some(Number::Whole(whole));
+        }
+        match path.value(event.object.reader(), event.raw[path.index]) {
+            value @ (Value::Float(_) | Value::Double(_)) => {
+                value.number().filter(|it| !it.is_nan()).map(Number::Fraction)
+            }
+            value => value.integer().map(Number::Whole),
+        }
+    }
+}
+
+impl Recordings {
+    pub fn query(&self, query: &Query, filter: &Filter) -> Result<Table, Error> {
+        let scope = Scope::new(self, filter, |ty| query.sources.iter().any(|source| source.takes(ty)))?;
+        let headings: Vec<_> = query.columns.iter().map(|column| query.heading(self, column)).collect();
+        if query.columns.iter().any(|column| column.field == Column::RUN) {
+            self.runs();
+        }
+        if query.each_event {
+            let rows = self.map_chunks(|index, chunk| query.event_rows(&scope, index, &chunk.reader()));
+            return Ok(Table { headings, rows: rows.into_iter().flatten().collect() });
+        }
+        let mut merged = BTreeMap::new();
+        for (key, accumulators) in
+            self.map_chunks(|index, chunk| query.group_rows(&scope, index, &chunk.reader())).into_iter().flatten()
+        {
+            let totals = merged.entry(key).or_insert_with(|| query.accumulators());
+            totals.iter_mut().zip(&accumulators).for_each(|(total, part)| total.merge(part, Cell::clone));
+        }
+        let rows = merged.into_iter().map(|(key, accumulators)| {
+            let (mut key, mut accumulators) = (key.into_iter(), accumulators.into_iter());
+            let cells = query.columns.iter().zip(&headings).map(|(column, heading)| match column.aggregate {
+                None => key.next(),
+                Some(aggregate) => accumulators.next().map(|it| it.finish(aggregate, heading.unit)),
+            });
+            cells.flatten().collect()
+        });
+        Ok(Table { rows: rows.collect(), headings })
+    }
+}
+
+impl Query {
+    fn feeds(&self, column: &Column, source: usize) -> bool {
+        column.sources.is_empty() || column.sources.contains(&source)
+    }
+
+    fn heading(&self, recordings: &Recordings, column: &Column) -> Heading {
+        let is_fed_by =
+            |ty: &Type| self.sources.iter().enumerate().any(|(at, source)| self.feeds(column, at) && source.takes(ty));
+        let mut types = recordings.all_types().filter(|(_, ty)| ty.is_event() && is_fed_by(ty));
+        let found = types.find_map(|(metadata, ty)| Some((metadata, Path::bind(metadata, ty, &column.field)?.leaf)));
+        let label = found.and_then(|(metadata, field)| metadata.label(&field.annotations)).unwrap_or(&column.field);
+        let unit = match (column.aggregate, found) {
+            (Some(Aggregate::Count | Aggregate::Distinct), _) | (_, None) => Unit::None,
+            (Some(Aggregate::Difference), Some((_, field))) if field.unit.is_time() => Unit::Span(1),
+            (_, Some((_, field))) => field.unit,
+        };
+        Heading { label: label.to_owned(), unit }
+    }
+
+    fn bind<'a>(
+        &'a self,
+        scope: &'a Scope,
+        chunk: usize,
+        reader: &Reader<'a>,
+    ) -> (Vec<Selector<'a>>, Vec<Binding<'a>>) {
+        let input = |metadata: &'a Metadata, ty: &'a Type, column: &Column| match column.field.as_str() {
+            Column::TYPE_NAME => Input::Constant(Cell::Text(ty.name.clone())),
+            Column::TYPE_LABEL => {
+                Input::Constant(Cell::Text(metadata.label(&ty.annotations).unwrap_or(&ty.name).to_owned()))
+            }
+            Column::RUN => Input::Constant(Cell::Integer(scope.run_of(chunk) as i128 + 1)),
+            field => Path::bind(metadata, ty, field).map_or(Input::Nothing, Input::Field),
+        };
+        let (mut selectors, mut bindings) = (Vec::new(), Vec::new());
+        for (at, source) in self.sources.iter().enumerate() {
+            for ty in reader.chunk().present_types().filter(|ty| source.takes(ty)) {
+                let Some(selector) = scope.selector(chunk, ty, &source.conditions) else { continue };
+                let fed =
+                    |column| if self.feeds(column, at) { input(reader.metadata(), ty, column) } else { Input::Nothing };
+                let inputs: Vec<_> = self.columns.iter().map(fed).collect();
+                let keys = inputs.iter().zip(&self.columns).filter(|(_, column)| column.aggregate.is_none());
+                selectors.push(selector.reading(inputs.iter().filter_map(Input::index)));
+                bindings.push(Binding { key_fields: keys.filter_map(|(input, _)| input.index()).collect(), inputs });
+            }
+        }
+        (selectors, bindings)
+    }
+
+    fn event_rows<'a>(&'a self, scope: &'a Scope, chunk: usize, reader: &'a Reader<'a>) -> Vec<Vec<Cell>> {
+        let (selectors, bindings) = self.bind(scope, chunk, reader);
+        let pieces = fold(reader, &selectors, |rows: &mut Vec<_>, selector, event| {
+            rows.push(bindings[selector].inputs.iter().map(|input| input.cell(reader, input.raw(event))).collect());
+        });
+        pieces.into_iter().flatten().collect()
+    }
+
+    fn accumulators<V>(&self) -> Vec<Accumulator<V>> {
+        self.columns.iter().filter(|column| column.aggregate.is_some()).map(|_| Accumulator::default()).collect()
+    }
+
+    fn aggregated<'b, 'a>(&'b self, binding: &'b Binding<'a>) -> impl Iterator<Item = (Aggregate, &'b Input<'a>)> {
+        self.columns.iter().zip(&binding.inputs).filter_map(|(column, input)| Some((column.aggregate?, input)))
+    }
+
+    fn group_rows<'a>(&'a self, scope: &'a Scope, chunk: usize, reader: &'a Reader<'a>) -> Rows {
+        let (selectors, bindings) = self.bind(scope, chunk, reader);
+        let pieces = fold(reader, &selectors, |groups: &mut Groups<Vec<Accumulator<u64>>>, selector, event| {
+            let binding = &bindings[selector];
+            let accumulators = groups.entry(selector, &binding.key_fields, event, || self.accumulators());
+            for (accumulator, (aggregate, input)) in accumulators.iter_mut().zip(self.aggregated(binding)) {
+                if !matches!(input, Input::Nothing) {
+                    accumulator.add(
+                        aggregate,
+                        input.raw(event),
+                        || input.number(event),
+                        || selectors[selector].time(event),
+                    );
+                }
+            }
+        });
+        let mut rows = Rows::default();
+        for (selector, raw_key, accumulators) in pieces.iter().flat_map(Groups::iter) {
+            let (binding, mut raw_key) = (&bindings[selector], raw_key.iter().copied());
+            let keys = self.columns.iter().zip(&binding.inputs).filter(|(column, _)| column.aggregate.is_none());
+            let key = keys
+                .map(|(_, input)| input.cell(reader, input.index().and_then(|_| raw_key.next()).unwrap_or(0)))
+                .collect();
+            let totals = rows.entry(key).or_insert_with(|| self.accumulators());
+            for ((total, part), (_, input)) in totals.iter_mut().zip(accumulators).zip(self.aggregated(binding)) {
+                total.merge(part, |&raw| input.cell(reader, raw));
+            }
+        }
+        rows
+    }
+}

@@ -1,0 +1,174 @@
+//! The recordings that one command is about.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use jheft_input::{Input, progress};
+use jheft_jfr::{Chunk, Metadata, Recording, Type};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::error::Error;
+use crate::runs::Runs;
+
+pub struct Recordings {
+    files: Vec<Recording>,
+    /// Each chunk's file, and its position there. Other modules name a chunk by its position in this list.
+    chunks: Vec<(usize, usize)>,
+    runs: OnceLock<Runs>,
+    left_out: Vec<String>,
+}
+
+impl Recordings {
+    /// A folder or an archive stands for the recordings in it. Of those, an unreadable one is named and left out.
+    pub fn open(paths: &[PathBuf]) -> Result<Self, Error> {
+        let (mut files, mut left_out) = (Vec::new(), Vec::new());
+        for (path, opened) in paths.iter().zip(paths.par_iter().map(open_path).collect::<Vec<_>>()) {
+            let (readable, failed): (Vec<_>, Vec<_>) = opened?.into_iter().partition(Result::is_ok);
+            let mut errors = failed.into_iter().filter_map(Result::err);
+            if readable.is_empty() {
+                return Err(errors.next().unwrap_or_else(|| Error::NoRecording(path.display().to_string())));
+            }
+            files.extend(readable.into_iter().flatten());
+            left_out.extend(errors.map(|error| error.to_string()));
+        }
+        Ok(Self::new(files, left_out))
+    }
+
+    pub fn from_files(files: Vec<Recording>) -> Self {
+        Self::new(files, Vec::new())
+    }
+
+    /// Two dumps of one running recording share chunks, which must count once.
+    fn new(files: Vec<Recording>, mut left_out: Vec<String>) -> Self {
+        let identity = |chunk: &Chunk| (chunk.header.start_nanos, chunk.header.start_ticks);
+        let all = || {
+            files
+                .iter()
+                .enumerate()
+                .flat_map(|(file, it)| it.chunks().iter().enumerate().map(move |(at, chunk)| (file, at, chunk)))
+        };
+        let mut fullest = FxHashMap::default();
+        for (file, _, chunk) in all() {
+            let best = fullest.entry(identity(chunk)).or_insert((file, 0));
+            if chunk.range().len() > best.1 {
+                *best = (file, chunk.range().len());
+            }
+        }
+        let kept = all().filter(|(file, _, chunk)| fullest[&identity(chunk)].0 == *file);
+        let chunks: Vec<_> = kept.map(|(file, at, _)| (file, at)).collect();
+        if let repeated @ 1.. = all().count() - chunks.len() {
+            left_out.push(format!("the files share {repeated} chunks, which are counted once"));
+        }
+        Self { files, chunks, runs: OnceLock::new(), left_out }
+    }
+
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.files.iter().map(Recording::name)
+    }
+
+    /// What to call them in a title or a message.
+    pub fn title(&self) -> String {
+        match self.files.as_slice() {
+            [file] => file.name().to_owned(),
+            files => format!("{} recordings", files.len()),
+        }
+    }
+
+    /// One line for each file with a loss. Decoding finds more, so ask when the work is done.
+    pub fn warnings(&self) -> Vec<String> {
+        self.left_out.iter().cloned().chain(self.files.iter().filter_map(Recording::damage)).collect()
+    }
+
+    pub fn chunk(&self, index: usize) -> &Chunk {
+        let (file, at) = self.chunks[index];
+        &self.files[file].chunks()[at]
+    }
+
+    pub fn chunks(&self) -> impl ExactSizeIterator<Item = &Chunk> + Clone {
+        (0..self.chunks.len()).map(|index| self.chunk(index))
+    }
+
+    pub(crate) fn file_of(&self, chunk: usize) -> usize {
+        self.chunks[chunk].0
+    }
+
+    pub(crate) fn runs(&self) -> &Runs {
+        self.runs.get_or_init(|| Runs::find(self))
+    }
+
+    /// The number of JVM lives in the files.
+    pub fn run_count(&self) -> usize {
+        self.runs().all.len()
+    }
+
+    /// Runs `work` on every chunk in parallel, and gives the results in the chunks' order.
+    pub(crate) fn map_chunks<'a, T: Send>(&'a self, work: impl Fn(usize, &'a Chunk) -> T + Sync) -> Vec<T> {
+        progress::begin("reading", self.chunks().map(|chunk| chunk.range().len() as u64).sum());
+        let each = |index| {
+            let result = work(index, self.chunk(index));
+            progress::advance(self.chunk(index).range().len() as u64);
+            result
+        };
+        (0..self.chunks.len()).into_par_iter().with_max_len(1).map(each).collect()
+    }
+
+    /// How many threads one chunk should keep busy.
+    pub(crate) fn threads_per_chunk(&self) -> usize {
+        rayon::current_num_threads().div_ceil(self.chunks.len())
+    }
+
+    /// Every declared type, from the first chunk that declares its name.
+    pub fn types(&self) -> Vec<(&Metadata, &Type)> {
+        let mut names = FxHashSet::default();
+        self.all_types().filter(|(_, ty)| names.insert(&ty.name)).collect()
+    }
+
+    /// Every declaration: a type may differ from chunk to chunk.
+    pub(crate) fn all_types(&self) -> impl Iterator<Item = (&Metadata, &Type)> {
+        let mut seen = FxHashSet::default();
+        let distinct =
+            self.chunks().map(Chunk::metadata).filter(move |&metadata| seen.insert(std::ptr::from_ref(metadata)));
+        distinct.flat_map(|metadata| metadata.types().iter().map(move |ty| (metadata, ty)))
+    }
+
+    /// Whether any chunk has an event of this type.
+    pub fn has_events(&self, name: &str) -> bool {
+        self.chunks().any(|chunk| chunk.present_named(name).next().is_some())
+    }
+
+    /// The full name of the event type that a user means: the package may be left out.
+    pub fn event_name(&self, given: &str) -> Result<String, Error> {
+        let events: Vec<&Type> = self.types().into_iter().map(|(_, ty)| ty).filter(|ty| ty.is_event()).collect();
+        let exact = events.iter().find(|ty| ty.name == given || ty.recorded_name == given);
+        let mut short: Vec<_> = events.iter().filter(|ty| ty.simple_name() == given).collect();
+        if short.iter().any(|ty| self.has_events(&ty.name)) {
+            short.retain(|ty| self.has_events(&ty.name));
+        }
+        match (exact, short.as_slice()) {
+            (Some(ty), _) | (None, &[ty]) => Ok(ty.name.clone()),
+            (None, []) => Err(Error::unknown("event type", given, events.iter().map(|ty| ty.name.as_str()))),
+            (None, several) => {
+                let names: Vec<_> = several.iter().map(|ty| ty.name.as_str()).collect();
+                Err(Error::Invalid(format!("`{given}` may be any of {}", names.join(", "))))
+            }
+        }
+    }
+}
+
+fn open_path(path: &PathBuf) -> Result<Vec<Result<Recording, Error>>, Error> {
+    if !path.is_dir() {
+        return Ok(read_all(Input::open(path)?, false));
+    }
+    let open = |file: &PathBuf| {
+        Input::open(file).map_or_else(|error| vec![Err(error.into())], |inputs| read_all(inputs, true))
+    };
+    Ok(jheft_input::files_in(path)?.par_iter().flat_map_iter(open).collect())
+}
+
+/// Among several files, those that neither are nor claim to be recordings are passed over.
+fn read_all(inputs: Vec<Input>, in_folder: bool) -> Vec<Result<Recording, Error>> {
+    let is_alone = !in_folder && inputs.len() == 1;
+    let is_meant = |input: &Input| is_alone || Recording::recognises(input.bytes()) || input.name().ends_with(".jfr");
+    inputs.into_iter().filter(is_meant).map(|input| Ok(Recording::read(input)?)).collect()
+}

@@ -1,0 +1,200 @@
+//! Profiles in which every event weighs what it cost.
+
+mod allocation;
+mod exceptions;
+mod families;
+mod native;
+mod notes;
+mod plan;
+mod stacks;
+mod weigh;
+
+use std::ops::Range;
+
+use jheft_profile::{Profile, Unit};
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::query::{DuringSummary, Filter, Pattern, Scope};
+use crate::recordings::Recordings;
+use plan::Plan;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ProfileKind {
+    Cpu,
+    Wall,
+    Alloc,
+    Live,
+    Lock,
+    Io,
+    Exceptions,
+    Native,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Events {
+    Profile(ProfileKind),
+    /// Any event type, by name.
+    Type(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Measure {
+    /// Bytes or time, whichever the profile is about. For an event type, the count.
+    #[default]
+    Cost,
+    Samples,
+    Bytes,
+    Field(String),
+}
+
+/// What a stack is made of.
+#[derive(Debug, Clone, Default)]
+pub struct Shape {
+    pub without_frames: bool,
+    /// The thread's name as the root.
+    pub threads: bool,
+    /// The allocated class, lock, file or host as the leaf.
+    pub targets: bool,
+    /// A field to take as the target instead.
+    pub target_field: Option<String>,
+    pub lines: bool,
+    pub signatures: bool,
+    pub simple_names: bool,
+    /// Interpreted, compiled and inlined code apart.
+    pub kinds: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct ProfileRequest {
+    pub events: Events,
+    pub measure: Measure,
+    /// Of native allocations, only those with no later free.
+    pub unfreed: bool,
+    /// Thread states such as `runnable` or `sleeping`; any if empty.
+    pub states: Vec<String>,
+    pub filter: Filter,
+    pub shape: Shape,
+    /// How finely to divide the weight over time; zero for not at all.
+    pub time_slices: usize,
+}
+
+/// A profile and what must be known to read it rightly.
+pub struct Weighed {
+    pub profile: Profile,
+    /// Such as `Allocation`.
+    pub title: String,
+    /// Whether the figures are estimates or lower bounds, and why.
+    pub notes: Vec<String>,
+    /// The JVM's CPU time by its load events, where the samples give only shares of it.
+    pub cpu_total_nanos: Option<u64>,
+    pub timeline: Timeline,
+    pub during: Option<DuringSummary>,
+}
+
+/// The weight in equal slices of time.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Timeline {
+    /// Since the epoch.
+    pub start_nanos: i64,
+    pub slice_nanos: i64,
+    pub weights: Vec<u64>,
+}
+
+impl ProfileKind {
+    pub const ALL: [Self; 8] =
+        [Self::Cpu, Self::Wall, Self::Alloc, Self::Live, Self::Lock, Self::Io, Self::Exceptions, Self::Native];
+
+    /// As on the command line.
+    pub fn name(self) -> &'static str {
+        ["cpu", "wall", "alloc", "live", "lock", "io", "exceptions", "native"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        [
+            "CPU",
+            "Wall clock",
+            "Allocation",
+            "Surviving objects",
+            "Lock contention",
+            "I/O",
+            "Exceptions",
+            "Native memory",
+        ][self as usize]
+    }
+
+    fn unit(self) -> Unit {
+        match self {
+            Self::Cpu | Self::Wall | Self::Lock | Self::Io => Unit::Nanoseconds,
+            Self::Alloc | Self::Live | Self::Native => Unit::Bytes,
+            Self::Exceptions => Unit::Count("throws".into()),
+        }
+    }
+}
+
+impl ProfileRequest {
+    pub fn of(kind: ProfileKind) -> Self {
+        Self::new(Events::Profile(kind))
+    }
+
+    pub fn new(events: Events) -> Self {
+        let (filter, shape) = Default::default();
+        Self { events, measure: Measure::Cost, unfreed: false, states: Vec::new(), filter, shape, time_slices: 0 }
+    }
+
+    /// The filter, with the thread states as one more condition. Writers spell them `STATE_RUNNABLE` or `RUNNABLE`.
+    fn whole_filter(&self) -> Result<Filter, Error> {
+        let mut filter = self.filter.clone();
+        if !self.states.is_empty() {
+            let states: Vec<_> = self.states.iter().map(|state| regex::escape(&state.to_uppercase())).collect();
+            let pattern = Pattern::whole(&format!("(STATE_)?({})", states.join("|")))?;
+            filter.conditions.push(crate::query::Condition::matching("state", pattern));
+        }
+        Ok(filter)
+    }
+}
+
+impl Recordings {
+    /// Fails, with how to record them, if no event has any weight.
+    pub fn profile(&self, request: &ProfileRequest) -> Result<Weighed, Error> {
+        let plan = Plan::new(self, request)?;
+        let filter = request.whole_filter()?;
+        let scope = Scope::new(self, &filter, |ty| plan.reads(ty))?;
+        let (profile, timeline) =
+            weigh::weigh(&scope, &plan, &request.shape, self.empty_timeline(&scope, request.time_slices));
+        if profile.stacks().len() == 0 {
+            return Err(Error::NoData(format!(
+                "{}: no event of this profile both has weight and passes the filters",
+                self.title()
+            )));
+        }
+        let (notes, cpu_total_nanos) = notes::write(&scope, &plan, request, &profile);
+        Ok(Weighed { profile, title: plan.title, notes, cpu_total_nanos, timeline, during: scope.during_summary() })
+    }
+
+    /// The profiles that have events, or may have once their events are looked at.
+    pub fn profile_kinds(&self) -> Vec<ProfileKind> {
+        let has_events = |kind| {
+            families::FAMILIES
+                .iter()
+                .filter(|family| family.kind == kind)
+                .any(|family| family.events().any(|event| self.has_events(event)))
+        };
+        ProfileKind::ALL.into_iter().filter(|&kind| has_events(kind)).collect()
+    }
+
+    fn empty_timeline(&self, scope: &Scope, slices: usize) -> Timeline {
+        let spans = self
+            .runs()
+            .all
+            .iter()
+            .enumerate()
+            .filter(|(run, _)| scope.has_run(*run))
+            .map(|(index, run)| scope.clip(index, &run.span));
+        let Range { start, end } = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
+        let slice_nanos = (end.saturating_sub(start) / slices.max(1) as i64).max(0).saturating_add(1);
+        Timeline { start_nanos: start, slice_nanos, weights: vec![0; slices] }
+    }
+}

@@ -1,0 +1,76 @@
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use jheft_input::Input;
+
+use crate::error::Malformed;
+use crate::header::Header;
+use crate::metadata::{Metadata, Type};
+use crate::reader::{Reader, Wanted};
+use crate::survey::{Block, Survey, Tally};
+
+/// A self-contained part of a recording. Type ids, constant keys and ticks mean something only within it.
+pub struct Chunk {
+    pub header: Header,
+    pub(crate) input: Arc<Input>,
+    pub(crate) range: Range<usize>,
+    pub(crate) metadata: Arc<Metadata>,
+    pub(crate) survey: Survey,
+    /// The first fault met while decoding, which happens long after the file is opened.
+    pub(crate) fault: OnceLock<Malformed>,
+}
+
+impl Chunk {
+    #[inline]
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    /// The name of the file that holds the chunk.
+    pub fn file(&self) -> &str {
+        self.input.name()
+    }
+
+    /// Where the chunk lies in its file.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// The records with a type id: 0 is the metadata's, 1 a checkpoint's.
+    pub fn tally(&self, type_id: u64) -> Tally {
+        self.survey.tallies.get(&type_id).copied().unwrap_or_default()
+    }
+
+    /// The event types that have events in this chunk.
+    pub fn present_types(&self) -> impl Iterator<Item = &Type> {
+        self.metadata.event_types().filter(|ty| self.has_events(ty))
+    }
+
+    pub fn present_named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Type> + use<'a> {
+        self.metadata.named(name).filter(|ty| ty.is_event() && self.has_events(ty))
+    }
+
+    fn has_events(&self, ty: &Type) -> bool {
+        ty.id > crate::survey::CHECKPOINT && self.survey.tallies.contains_key(&ty.id)
+    }
+
+    /// The blocks that may hold wanted events.
+    pub fn blocks(&self, wanted: &Wanted) -> Vec<&Block> {
+        self.survey.blocks.iter().filter(|block| block.types.meets(&wanted.mask)).collect()
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader::new(self)
+    }
+
+    /// The file up to the chunk's end, so that offsets are the file's.
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.input.bytes()[..self.range.end]
+    }
+
+    #[cold]
+    pub(crate) fn note(&self, fault: Malformed) {
+        self.fault.get_or_init(|| fault);
+    }
+}

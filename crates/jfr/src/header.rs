@@ -1,0 +1,68 @@
+use crate::cursor::Cursor;
+use crate::error::Parsed;
+
+pub(crate) const MAGIC: &[u8] = b"FLR\0";
+pub(crate) const HEADER_SIZE: usize = 68;
+
+/// The start of a chunk: its extent and its clock. Offsets count from the chunk's first byte.
+#[derive(Debug, Clone, Copy)]
+pub struct Header {
+    pub major: u16,
+    pub minor: u16,
+    pub size: u64,
+    pub last_checkpoint: u64,
+    pub metadata_offset: u64,
+    /// Since the epoch.
+    pub start_nanos: i64,
+    pub duration_nanos: i64,
+    pub start_ticks: i64,
+    pub ticks_per_second: i64,
+    /// False while the JVM is still writing the chunk, and after it was killed.
+    pub finished: bool,
+}
+
+impl Header {
+    pub(crate) fn parse(bytes: &[u8], offset: usize) -> Parsed<Self> {
+        let mut cursor = Cursor::new(bytes, offset);
+        if !cursor.rest().starts_with(MAGIC) {
+            return Err(cursor.expected("the mark FLR of a JFR recording"));
+        }
+        if cursor.rest().len() < HEADER_SIZE {
+            return Err(cursor.expected("a whole chunk header"));
+        }
+        cursor.take(MAGIC.len())?;
+        Ok(Self {
+            major: cursor.fixed(2)? as u16,
+            minor: cursor.fixed(2)? as u16,
+            size: cursor.fixed(8)?,
+            last_checkpoint: cursor.fixed(8)?,
+            metadata_offset: cursor.fixed(8)?,
+            start_nanos: cursor.fixed(8)? as i64,
+            duration_nanos: cursor.fixed(8)? as i64,
+            start_ticks: cursor.fixed(8)? as i64,
+            ticks_per_second: cursor.fixed(8)? as i64,
+            finished: cursor.byte()? == 0,
+        })
+    }
+
+    pub fn end_nanos(&self) -> i64 {
+        self.start_nanos.saturating_add(self.duration_nanos)
+    }
+
+    /// Whether this chunk begins where `earlier` ended, give or take the time that a rotation takes.
+    pub fn continues(&self, earlier: &Self) -> bool {
+        self.start_nanos > earlier.start_nanos && self.start_nanos.abs_diff(earlier.end_nanos()) < 100_000_000
+    }
+
+    /// A length of time in ticks, as nanoseconds.
+    #[inline]
+    pub fn span(&self, ticks: i64) -> i64 {
+        (ticks as f64 / (self.ticks_per_second as f64 / 1e9)) as i64
+    }
+
+    /// A moment in ticks, as nanoseconds since the epoch.
+    #[inline]
+    pub fn time(&self, ticks: i64) -> i64 {
+        self.start_nanos.saturating_add(self.span(ticks.wrapping_sub(self.start_ticks)))
+    }
+}

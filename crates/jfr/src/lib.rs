@@ -1,0 +1,44 @@
+//! A reader of JDK Flight Recorder files. It knows no event by name: every layout comes from a chunk's metadata.
+//!
+//! A [`Recording`] is a list of independent [`Chunk`]s. A chunk's [`Reader`] walks its events and resolves
+//! constants on demand, so nothing is decoded until it is asked for.
+//!
+//! ```
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/shop/shop.jfr");
+//! use jheft_jfr::{Input, Recording};
+//!
+//! let input = Input::open(path.as_ref())?.remove(0);
+//! let mut causes = Vec::new();
+//! for chunk in Recording::read(input)?.chunks() {
+//!     let reader = chunk.reader();
+//!     reader.each_named("jdk.GarbageCollection", |event| causes.extend(event.get("cause").text().map(String::from)));
+//! }
+//! assert!(!causes.is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod chunk;
+mod constants;
+mod cursor;
+mod element;
+mod error;
+mod header;
+mod layout;
+mod metadata;
+mod reader;
+mod recording;
+mod survey;
+mod unit;
+mod value;
+mod varints;
+
+pub use chunk::Chunk;
+pub use error::Error;
+pub use header::Header;
+pub use jheft_input::Input;
+pub use metadata::{Annotation, Field, Kind, Metadata, Setting, Type};
+pub use reader::{Event, Reader, Wanted};
+pub use recording::Recording;
+pub use survey::{Block, Tally};
+pub use unit::Unit;
+pub use value::{ABSENT, Array, FOREVER, Object, Value};

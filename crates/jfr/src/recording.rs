@@ -1,0 +1,192 @@
+//! Splitting a file into chunks, and keeping what is readable of a damaged one.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use jheft_input::Input;
+use rayon::prelude::*;
+
+use crate::chunk::Chunk;
+use crate::error::{Error, Malformed, Parsed};
+use crate::header::{HEADER_SIZE, Header, MAGIC};
+use crate::metadata::Metadata;
+use crate::survey::{CHECKPOINT, Record, Survey};
+
+/// One file's readable chunks.
+pub struct Recording {
+    input: Arc<Input>,
+    chunks: Vec<Chunk>,
+    losses: Vec<Loss>,
+}
+
+struct Loss {
+    offset: usize,
+    what: String,
+}
+
+impl Recording {
+    /// Whether the bytes begin as a recording does.
+    pub fn recognises(bytes: &[u8]) -> bool {
+        bytes.starts_with(MAGIC)
+    }
+
+    /// Fails only if nothing is readable. Ask for [`Self::damage`] once the work is done.
+    pub fn read(input: Input) -> Result<Self, Error> {
+        let input = Arc::new(input);
+        let mut losses = Vec::new();
+        let extents = split(input.bytes(), &mut losses);
+        let cache = MetadataCache::default();
+        let surveyed: Vec<_> = extents
+            .into_par_iter()
+            .map(|(header, range)| {
+                let bytes = &input.bytes()[..range.end];
+                let survey = Survey::take(bytes, range.start, &header);
+                let metadata = cache.find(bytes, range.start, &header, &survey);
+                input.release(range.clone());
+                (header, range, survey, metadata)
+            })
+            .collect();
+        let mut chunks: Vec<Chunk> = Vec::new();
+        for (header, range, survey, metadata) in surveyed {
+            // A JVM keeps its type ids, so a chunk that was cut before its metadata can use that of the one before.
+            let previous =
+                chunks.last().filter(|previous| header.continues(&previous.header) && survey.metadata.is_empty());
+            match metadata.or_else(|fault| previous.map(|previous| previous.metadata.clone()).ok_or(fault)) {
+                Ok(metadata) => {
+                    let chunk = Chunk { header, input: input.clone(), range, metadata, survey, fault: OnceLock::new() };
+                    losses.extend(losses_within(&chunk));
+                    chunks.push(chunk);
+                }
+                Err(fault) => {
+                    losses.push(Loss { offset: range.start, what: format!("the chunk is unreadable: {fault}") })
+                }
+            }
+        }
+        losses.sort_by_key(|loss| loss.offset);
+        if chunks.is_empty() {
+            let Loss { offset, what } =
+                losses.into_iter().next().unwrap_or(Loss { offset: 0, what: "the file is empty".into() });
+            return Err(Error { file: input.name().to_owned(), offset, cause: what });
+        }
+        Ok(Self { input, chunks, losses })
+    }
+
+    pub fn name(&self) -> &str {
+        self.input.name()
+    }
+
+    pub fn chunks(&self) -> &[Chunk] {
+        &self.chunks
+    }
+
+    /// One line on what was lost, including what reading has met so far.
+    pub fn damage(&self) -> Option<String> {
+        let unpacking = self.input.loss().map(str::to_owned);
+        let framing = self.losses.iter().map(|loss| format!("at byte {}: {}", loss.offset, loss.what));
+        let decoding = self
+            .chunks
+            .iter()
+            .filter_map(|chunk| chunk.fault.get())
+            .map(|fault| format!("a record is left out: {fault}"));
+        let mut all = unpacking.into_iter().chain(framing).chain(decoding);
+        let first = all.next()?;
+        Some(match all.count() {
+            0 => format!("{}: {first}", self.name()),
+            more => format!("{}: {first} (and {more} more such losses)", self.name()),
+        })
+    }
+}
+
+/// Finds the chunks by their headers, without touching their content unless one is damaged.
+fn split(bytes: &[u8], losses: &mut Vec<Loss>) -> Vec<(Header, Range<usize>)> {
+    let mut extents = Vec::new();
+    let mut start = 0;
+    while start < bytes.len() {
+        let mut lose = |what: String| losses.push(Loss { offset: start, what });
+        let header = match usable_header(bytes, start) {
+            Ok(header) => header,
+            Err(cause) => {
+                // A file that does not begin as a recording is something else, whatever lies inside it.
+                let next = if Recording::recognises(bytes) { next_chunk(bytes, start + 1) } else { bytes.len() };
+                lose(if start == 0 { cause } else { format!("{} bytes are left out: {cause}", next - start) });
+                start = next;
+                continue;
+            }
+        };
+        let claimed = start.saturating_add(header.size as usize).max(start + HEADER_SIZE);
+        let is_whole = header.size > HEADER_SIZE as u64
+            && bytes.get(claimed..).is_some_and(|rest| rest.is_empty() || rest.starts_with(MAGIC));
+        let next = if is_whole { claimed } else { next_chunk(bytes, start + HEADER_SIZE) };
+        if header.metadata_offset == 0 && header.last_checkpoint == 0 {
+            lose("the JVM stopped before it wrote this chunk's stack traces and names".into());
+            extents.push((header, start..next));
+            start = next;
+            continue;
+        }
+        if claimed > next {
+            lose(format!("the chunk is cut: {} of its {} bytes are missing", claimed - next, header.size));
+        } else if !header.finished {
+            lose("the chunk is unfinished: what the JVM recorded after its last flush is lost".into());
+        }
+        extents.push((header, start..claimed.min(next)));
+        start = if header.finished { claimed.min(next) } else { next };
+    }
+    extents
+}
+
+fn usable_header(bytes: &[u8], offset: usize) -> Result<Header, String> {
+    if let [b'F', b'L', b'R', 0, 0, 0, 0, minor, ..] = bytes[offset..] {
+        return Err(format!("JFR format 0.{minor}, of Oracle JDK 7 and 8 and JRockit, is not supported"));
+    }
+    let header = Header::parse(bytes, offset).map_err(|fault| format!("expected {}", fault.expected))?;
+    match header {
+        Header { major: 0 | 3.., .. } => Err(format!("JFR format {}.{} is not supported", header.major, header.minor)),
+        Header { ticks_per_second: ..=0, .. } => Err("the chunk's header has no clock frequency".into()),
+        _ => Ok(header),
+    }
+}
+
+/// The offset of the next header, or the end. A checkpoint holds a copy of its chunk's header, which is no new chunk.
+fn next_chunk(bytes: &[u8], from: usize) -> usize {
+    let is_copy = |offset: usize| bytes[offset - 1] == HEADER_SIZE as u8;
+    let mut marks = memchr::memmem::find_iter(&bytes[from..], MAGIC).map(|found| from + found);
+    marks.find(|&offset| usable_header(bytes, offset).is_ok() && !is_copy(offset)).unwrap_or(bytes.len())
+}
+
+fn losses_within(chunk: &Chunk) -> Option<Loss> {
+    let was_cut = chunk.range.len() as u64 != chunk.header.size;
+    match chunk.survey.broken {
+        Some((Malformed { offset, expected }, length)) if !was_cut || offset + length < chunk.range.end => {
+            return Some(Loss { offset, what: format!("{length} bytes are left out: expected {expected}") });
+        }
+        _ => {}
+    }
+    let undeclared = chunk
+        .survey
+        .tallies
+        .iter()
+        .filter(|&(&id, _)| id > CHECKPOINT && !chunk.metadata.by_id(id).is_some_and(|ty| ty.is_event()));
+    let count: u64 = undeclared.map(|(_, tally)| tally.count).sum();
+    (count > 0)
+        .then(|| Loss { offset: chunk.range.start, what: format!("{count} records of undeclared types are left out") })
+}
+
+type Shared = Arc<OnceLock<Parsed<Arc<Metadata>>>>;
+
+/// Chunks of one JVM mostly repeat the same metadata, which is then parsed once.
+#[derive(Default)]
+struct MetadataCache<'a>(Mutex<rustc_hash::FxHashMap<&'a [u8], Shared>>);
+
+impl<'a> MetadataCache<'a> {
+    /// The record that the header names or, in a cut chunk, the last one.
+    fn find(&self, bytes: &'a [u8], start: usize, header: &Header, survey: &Survey) -> Parsed<Arc<Metadata>> {
+        let named = start.saturating_add(header.metadata_offset as usize);
+        let offset = survey.metadata.iter().rfind(|&&offset| offset <= named || header.metadata_offset == 0).copied();
+        let offset = offset.ok_or(Malformed { offset: named.min(bytes.len()), expected: "the chunk's metadata" })?;
+        let record = Record::at(bytes, offset)?;
+        let mut cursor = record.after_times(bytes)?;
+        cursor.skip_varints(1)?;
+        let shared = self.0.lock().expect("no panic under the lock").entry(cursor.rest()).or_default().clone();
+        shared.get_or_init(|| Metadata::parse(cursor).map(Arc::new)).clone()
+    }
+}

@@ -1,0 +1,110 @@
+//! Skipping runs of variable-length integers, which is most of the work of reading a recording.
+//!
+//! A varint ends at the first byte without its top bit, so a run can be skipped by counting such bytes a vector at
+//! a time. The exception is a ninth byte, which ends the varint whatever its top bit is.
+
+const WINDOW: usize = 64;
+
+/// The position after `count` varints from `position`, or `None` if the bytes end first.
+#[inline]
+pub(crate) fn skip(bytes: &[u8], position: usize, count: usize) -> Option<usize> {
+    if count < 12 {
+        return skip_portable(bytes, position, count);
+    }
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
+        // SAFETY: the processor has the features that the function is compiled for.
+        return unsafe { skip_avx2(bytes, position, count) };
+    }
+    skip_windows(bytes, position, count, top_bits_portable)
+}
+
+#[inline]
+fn skip_portable(bytes: &[u8], mut position: usize, count: usize) -> Option<usize> {
+    for _ in 0..count {
+        let ninth = position + 8;
+        while *bytes.get(position)? >= 0x80 && position < ninth {
+            position += 1;
+        }
+        position += 1;
+    }
+    Some(position)
+}
+
+/// Each window starts on a varint. `top_bits` gives one bit for each of its bytes, the first lowest.
+#[inline(always)]
+fn skip_windows(
+    bytes: &[u8],
+    mut position: usize,
+    mut count: usize,
+    top_bits: impl Fn(&[u8; WINDOW]) -> u64,
+) -> Option<usize> {
+    while count > 0 {
+        let Some(window) = bytes.get(position..)?.first_chunk() else { break };
+        let continued = top_bits(window);
+        let pairs = continued & (continued >> 1);
+        let fours = pairs & (pairs >> 2);
+        let eights = fours & (fours >> 4);
+        // Ends are sure only before the first nine-byte varint.
+        let mut ends = !continued & eights.wrapping_sub(1) & !eights;
+        let found = ends.count_ones() as usize;
+        if found == 0 {
+            (position, count) = (position + 9, count - 1);
+        } else if found <= count {
+            (position, count) = (position + WINDOW - ends.leading_zeros() as usize, count - found);
+        } else {
+            for _ in 1..count {
+                ends &= ends - 1;
+            }
+            return Some(position + ends.trailing_zeros() as usize + 1);
+        }
+    }
+    skip_portable(bytes, position, count)
+}
+
+#[inline]
+fn top_bits_portable(window: &[u8; WINDOW]) -> u64 {
+    let gather =
+        |word: &[u8; 8]| (u64::from_le_bytes(*word) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56;
+    window.as_chunks().0.iter().rev().fold(0, |bits, word| bits << 8 | gather(word))
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,popcnt")]
+fn skip_avx2(bytes: &[u8], position: usize, count: usize) -> Option<usize> {
+    use std::arch::x86_64::{_mm256_loadu_si256, _mm256_movemask_epi8};
+    skip_windows(bytes, position, count, |window| {
+        // SAFETY: each load reads 32 of the window's 64 bytes and needs no alignment.
+        let (low, high) =
+            unsafe { (_mm256_loadu_si256(window.as_ptr().cast()), _mm256_loadu_si256(window[32..].as_ptr().cast())) };
+        u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+        #[test]
+        fn every_path_skips_alike(
+            bytes in prop::collection::vec(prop_oneof![1 => 0..0x80u8, 4 => 0x80..=0xffu8], 0..600),
+            position in 0..20usize,
+            count in 1..150usize,
+        ) {
+            let expected = skip_portable(&bytes, position, count);
+            prop_assert_eq!(skip(&bytes, position, count), expected);
+            prop_assert_eq!(skip_windows(&bytes, position, count, top_bits_portable), expected);
+        }
+    }
+
+    #[test]
+    fn a_ninth_byte_ends_a_varint() {
+        assert_eq!(skip(&[0xff; 900], 0, 100), Some(900));
+        assert_eq!(skip(&[0xff; 899], 0, 100), None);
+    }
+}

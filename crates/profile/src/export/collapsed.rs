@@ -1,0 +1,48 @@
+//! `root;...;leaf WEIGHT`, one line for each stack.
+
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+
+use super::Export;
+use crate::frame::FrameId;
+use crate::profile::{Profile, Stack, shared_length};
+
+/// Few enough that their text stays in the processor's cache.
+const LINES_PER_PIECE: usize = 128;
+
+pub(super) fn write(export: &Export, out: &mut (dyn Write + Send)) -> io::Result<()> {
+    let profile = export.profile;
+    let breaks_a_line = |c: char| c == ';' || c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    let names: Vec<String> =
+        profile.frames.par_iter().map(|frame| export.name(frame).replace(breaks_a_line, "_") + ";").collect();
+    let mut text = Vec::new();
+    for stacks in profile.stacks.chunks(LINES_PER_PIECE) {
+        text.clear();
+        append_lines(&mut text, profile, stacks, &names);
+        out.write_all(&text)?;
+    }
+    Ok(())
+}
+
+/// Sorted stacks share most of their frames with the one before, whose text is copied in one piece.
+fn append_lines(text: &mut Vec<u8>, profile: &Profile, stacks: &[Stack], names: &[String]) {
+    let (mut previous, mut previous_start): (&[FrameId], usize) = (&[], 0);
+    let mut ends = vec![0];
+    for stack in stacks {
+        let (frames, start) = (profile.frames_of(stack), text.len());
+        // The previous line's last frame ends in a space, so it is not shared.
+        let shared = shared_length(&previous[..previous.len().saturating_sub(1)], frames);
+        ends.truncate(shared + 1);
+        text.extend_from_within(previous_start..previous_start + ends[shared]);
+        for frame in &frames[shared..] {
+            text.extend_from_slice(names[frame.index()].as_bytes());
+            ends.push(text.len() - start);
+        }
+        text.pop();
+        text.push(b' ');
+        text.extend_from_slice(itoa::Buffer::new().format(stack.weight.amount).as_bytes());
+        text.push(b'\n');
+        (previous, previous_start) = (frames, start);
+    }
+}

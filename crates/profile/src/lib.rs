@@ -1,0 +1,27 @@
+//! Weighted stacks, and the tables and flame graph formats made from them. It does not know where stacks come from.
+//!
+//! ```
+//! use jheft_profile::{Frame, FrameKind, ProfileBuilder, Unit, Weight};
+//!
+//! let builder = ProfileBuilder::default();
+//! let main = builder.frame(&Frame::method("shop.Main", "main", FrameKind::Java));
+//! let mut batch = builder.batch();
+//! batch.add(&[main], Weight { amount: 64, samples: 1 });
+//! drop(batch);
+//! assert_eq!(builder.finish(Unit::Bytes).total().amount, 64);
+//! ```
+
+mod builder;
+mod export;
+mod frame;
+mod profile;
+mod ranking;
+mod tree;
+mod unit;
+
+pub use builder::{Batch, ProfileBuilder};
+pub use export::{Export, Format};
+pub use frame::{Frame, FrameId, FrameKind, is_library};
+pub use profile::{Profile, Weight};
+pub use ranking::{Grouping, Row};
+pub use unit::{Unit, format_bytes, format_count, format_nanos};

@@ -1,0 +1,125 @@
+//! The flags that several commands share.
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jheft_analysis::query::{Condition, During, Filter, Moment, Pattern, Slowest};
+use jheft_analysis::{Events, Measure, ProfileKind, ProfileRequest, Recordings, Shape};
+
+use crate::{output, progress};
+
+#[derive(clap::Args)]
+pub struct InputArgs {
+    /// Recordings, plain or compressed; a folder for those in it; - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+}
+
+impl InputArgs {
+    /// Opens the recordings for `work`, and afterwards tells what was lost of them.
+    pub fn with<T>(&self, work: impl FnOnce(&Recordings) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        progress::show();
+        // The process ends next, so freeing would only take time.
+        let recordings = ManuallyDrop::new(Recordings::open(&self.files)?);
+        let result = work(&recordings);
+        recordings.warnings().iter().for_each(|warning| output::tell("warning", warning));
+        result
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters")]
+pub struct FilterArgs {
+    /// Start at 10s (after the recording's start), -10s (before its end), 14:30:05 or 2026-03-01T14:30:05Z
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    from: Option<Moment>,
+    /// End at this time
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    to: Option<Moment>,
+    /// Only threads whose whole name matches this glob or regular expression
+    #[arg(long, value_name = "NAME", value_parser = Pattern::whole)]
+    thread: Vec<Pattern>,
+    /// Only stacks with a frame that contains this text or regular expression
+    #[arg(long, value_name = "FRAME", value_parser = Pattern::part)]
+    include: Vec<Pattern>,
+    /// No stacks with such a frame
+    #[arg(long, value_name = "FRAME", value_parser = Pattern::part)]
+    exclude: Vec<Pattern>,
+    /// Only events where FIELD=VALUE, or !=, <, <=, >, >=: gcId=11, 'duration>20ms', 'path=*.log'
+    #[arg(long = "where", value_name = "CONDITION")]
+    conditions: Vec<Condition>,
+    /// Only the Nth JVM, where the files hold several
+    #[arg(long, value_name = "N")]
+    run: Option<usize>,
+}
+
+impl FilterArgs {
+    pub fn filter(self) -> Filter {
+        let Self { from, to, thread, include, exclude, conditions, run } = self;
+        Filter { from, to, run, threads: thread, include, exclude, conditions, during: None }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ProfileArgs {
+    /// What to weigh [default: cpu, or else the first that the recording has]
+    #[arg(short, long, value_parser = profile_kind())]
+    profile: Option<ProfileKind>,
+    /// Make the profile from this event type instead
+    #[arg(long, value_name = "TYPE", conflicts_with = "profile")]
+    event: Option<String>,
+    /// `samples` to count as Mission Control does, `bytes` for I/O, or any numeric field
+    #[arg(long, value_name = "FIELD")]
+    weight: Option<String>,
+    /// With -p native: only memory that was not freed
+    #[arg(long)]
+    unfreed: bool,
+    /// Tell overloads apart: total(int, Item)
+    #[arg(long)]
+    signatures: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
+    /// Only samples of threads in these states, such as runnable or sleeping
+    #[arg(long, value_delimiter = ',')]
+    state: Vec<String>,
+    /// Only what a thread did inside an event of this type; --where then chooses among those events
+    #[arg(long, value_name = "TYPE")]
+    during: Option<String>,
+    /// With --during: only the slowest share (1%) or number (10) of those events
+    #[arg(long, value_name = "SHARE", requires = "during")]
+    slowest: Option<Slowest>,
+}
+
+fn profile_kind() -> impl TypedValueParser<Value = ProfileKind> {
+    let named = |name: String| ProfileKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such profile");
+    PossibleValuesParser::new(ProfileKind::ALL.map(ProfileKind::name)).try_map(named)
+}
+
+impl ProfileArgs {
+    pub fn request(self, recordings: &Recordings, shape: Shape) -> ProfileRequest {
+        let kind = || self.profile.or_else(|| recordings.profile_kinds().first().copied()).unwrap_or(ProfileKind::Cpu);
+        let events = self.event.map_or_else(|| Events::Profile(kind()), Events::Type);
+        let mut filter = self.filter.filter();
+        filter.during = self.during.map(|event| During {
+            event,
+            conditions: std::mem::take(&mut filter.conditions),
+            slowest: self.slowest,
+        });
+        let measure = match self.weight.as_deref() {
+            None => Measure::Cost,
+            Some("samples") => Measure::Samples,
+            Some("bytes") => Measure::Bytes,
+            Some(field) => Measure::Field(field.to_owned()),
+        };
+        let shape = Shape { signatures: self.signatures, ..shape };
+        ProfileRequest {
+            measure,
+            unfreed: self.unfreed,
+            states: self.state,
+            filter,
+            shape,
+            ..ProfileRequest::new(events)
+        }
+    }
+}

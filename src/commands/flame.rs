@@ -1,0 +1,105 @@
+use std::io::{self, IsTerminal};
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use anyhow::anyhow;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jheft_analysis::{Events, Shape};
+use jheft_profile::{Export, Format};
+
+use super::top::during_lines;
+use crate::args::{InputArgs, ProfileArgs};
+use crate::output;
+use crate::text::Clock;
+
+/// Each format's name and file endings, its usual one first. The first ending that fits a file's name decides.
+const FORMATS: [(Format, &str, &[&str]); 6] = [
+    (Format::Html, "html", &[".html", ".htm"]),
+    (Format::Svg, "svg", &[".svg"]),
+    (Format::Collapsed, "collapsed", &[".collapsed", ".folded", ".txt"]),
+    (Format::Firefox, "firefox", &[".firefox.json", ".firefox"]),
+    (Format::Speedscope, "speedscope", &[".speedscope.json", ".speedscope", ".json"]),
+    (Format::Pprof, "pprof", &[".pb.gz", ".pprof", ".pprof.gz", ".pb"]),
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    /// Write to this file, in the format of its ending [default: NAME-PROFILE.html]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Without -o, collapsed stacks go to standard output, as does any format into a pipe
+    #[arg(long, value_parser = PossibleValuesParser::new(FORMATS.map(|(_, name, _)| name)).try_map(format_named))]
+    format: Option<Format>,
+    /// Put each thread's name at the root of its stacks
+    #[arg(long)]
+    threads: bool,
+    /// Put the allocated or thrown class, the lock, the file or the host at the leaf
+    #[arg(long)]
+    targets: bool,
+    /// Give line numbers
+    #[arg(long)]
+    lines: bool,
+    /// Leave out packages
+    #[arg(long)]
+    simple: bool,
+    /// Tell interpreted _[0], C1 _[1], compiled _[j], inlined _[i] and kernel _[k] frames apart
+    #[arg(long)]
+    kinds: bool,
+    /// Merge from the leaves, to see who calls the heaviest methods
+    #[arg(long)]
+    reverse: bool,
+    #[command(flatten)]
+    profile: ProfileArgs,
+}
+
+fn format_named(name: String) -> Result<Format, &'static str> {
+    FORMATS.iter().find(|(_, known, _)| *known == name).map(|(format, ..)| *format).ok_or("no such format")
+}
+
+fn format_of(path: &Path) -> anyhow::Result<Format> {
+    let name = path.to_string_lossy().to_lowercase();
+    let known = FORMATS.iter().find(|(.., endings)| endings.iter().any(|ending| name.ends_with(ending)));
+    let usual = || FORMATS.map(|(.., endings)| endings[0]).join(", ");
+    known
+        .map(|(format, ..)| *format)
+        .ok_or_else(|| anyhow!("{}: give --format, or a name that ends in {}", path.display(), usual()))
+}
+
+/// In the current folder, named after the first input.
+fn default_path(input: &Path, events: &Events, format: Format) -> PathBuf {
+    let name = input.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.split(".jfr").next().filter(|stem| !matches!(*stem, "" | "-")).unwrap_or("profile");
+    let what = match events {
+        Events::Profile(kind) => kind.name().to_owned(),
+        Events::Type(event) => event.replace(|c: char| !c.is_alphanumeric(), "-"),
+    };
+    let ending = FORMATS.iter().find(|(known, ..)| *known == format).map_or("", |(.., endings)| endings[0]);
+    format!("{stem}-{what}{ending}").into()
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let Args { input, output: path, format: given, threads, targets, lines, simple, kinds, reverse, profile } = args;
+    let format = given.map(Ok).or_else(|| path.as_deref().map(format_of)).transpose()?.unwrap_or(Format::Html);
+    input.with(|recordings| {
+        let request = profile
+            .request(recordings, Shape { threads, targets, lines, kinds, simple_names: simple, ..Shape::default() });
+        let mut weighed = ManuallyDrop::new(recordings.profile(&request)?);
+        if reverse && format != Format::Html {
+            weighed.profile.reverse();
+        }
+        let mut notes = weighed.notes.clone();
+        notes.extend(weighed.during.iter().flat_map(|during| during_lines(during, Clock::of(recordings))));
+        let source = recordings.title();
+        let title = format!("{}: {}", weighed.title, Path::new(&source).file_name().unwrap_or_default().display());
+        let export =
+            Export { profile: &weighed.profile, title: &title, notes: &notes, inverted: reverse, kind_suffixes: kinds };
+        let is_piped = format == Format::Collapsed || (given.is_some() && !io::stdout().is_terminal());
+        let chosen = (path.is_none() && !is_piped).then(|| default_path(&input.files[0], &request.events, format));
+        output::write(path.as_deref().or(chosen.as_deref()), |out| export.write(format, out))?;
+        notes.iter().for_each(|note| output::tell("note", note));
+        chosen.iter().for_each(|path| output::tell("wrote", &path.display().to_string()));
+        Ok(())
+    })
+}

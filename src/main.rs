@@ -1,0 +1,85 @@
+//! The command line: arguments and rendering. All analysis is in the crates.
+
+mod args;
+mod commands;
+mod output;
+mod progress;
+mod table;
+mod text;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use commands::{flame, overview, summary, top};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Where a JVM program's time and memory really go.
+///
+/// With files and no command, gives an overview of them.
+#[derive(Parser)]
+#[command(
+    version,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    overview: overview::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw a profile as a flame graph, or export it for another tool
+    Flame(flame::Args),
+    /// List a profile's heaviest methods, threads, classes, locks or files
+    Top(top::Args),
+    /// Count the events of each type
+    Summary(summary::Args),
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    match cli.command {
+        Some(Command::Flame(args)) => flame::run(args),
+        Some(Command::Top(args)) => top::run(args),
+        Some(Command::Summary(args)) => summary::run(args),
+        None => {
+            reject_misspelt_command(&cli.overview)?;
+            overview::run(cli.overview)
+        }
+    }
+}
+
+/// A first word that is no command is taken for a file, whose absence would be a confusing message.
+fn reject_misspelt_command(args: &overview::Args) -> Result<(), jheft_analysis::Error> {
+    match args.input.files.first().filter(|first| !first.exists()).and_then(|first| first.to_str()) {
+        Some(word) if word.chars().all(char::is_alphabetic) => Err(jheft_analysis::Error::unknown(
+            "command or file",
+            word,
+            Cli::command().get_subcommands().map(clap::Command::get_name),
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader, such as `head`, has all that it wants.
+        Err(error)
+            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            output::tell("error", &format!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}

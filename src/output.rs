@@ -1,0 +1,94 @@
+//! Results go to standard output or a file, and everything else to standard error.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use jheft_input::Input;
+use serde::Serialize;
+
+use crate::{progress, text};
+
+pub type Out<'a> = &'a mut (dyn Write + Send);
+
+#[derive(clap::Args)]
+pub struct ReportArgs {
+    /// Give the result as JSON
+    #[arg(long)]
+    json: bool,
+    /// Write to this file, as JSON if its name ends in .json
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+impl ReportArgs {
+    pub fn is_json(&self) -> bool {
+        self.json
+            || self.output.as_ref().is_some_and(|path| path.extension().is_some_and(|extension| extension == "json"))
+    }
+
+    /// Writes `result` as JSON, or as `render` does.
+    pub fn write<T: Serialize>(
+        &self,
+        result: &T,
+        render: impl FnOnce(&T, Out) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        write(self.output.as_deref(), |out| {
+            if !self.is_json() {
+                return render(result, out);
+            }
+            serde_json::to_writer_pretty(&mut *out, result)?;
+            writeln!(out)
+        })
+    }
+}
+
+/// A line on standard error. A closed standard error is no reason to stop.
+pub fn tell(level: &str, message: &str) {
+    progress::hide();
+    let _ = writeln!(io::stderr(), "jheft: {level}: {}", text::printable(message));
+}
+
+/// Writes to standard output, or replaces a file whole or not at all.
+pub fn write(path: Option<&Path>, content: impl FnOnce(Out) -> io::Result<()>) -> anyhow::Result<()> {
+    match path.filter(|&path| path != Path::new("-")) {
+        Some(path) => write_file(path, content).with_context(|| format!("cannot write {}", path.display())),
+        None => {
+            progress::hide();
+            Ok(buffered(io::stdout(), content)?)
+        }
+    }
+}
+
+fn buffered(out: impl Write + Send, content: impl FnOnce(Out) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    content(&mut out)?;
+    out.flush()
+}
+
+fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyhow::Result<()> {
+    let existing = fs::metadata(path).ok();
+    // A device or a pipe cannot be replaced, only written to.
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return Ok(buffered(File::options().write(true).open(path)?, content)?);
+    }
+    if existing.is_some() && Input::open(path)?.iter().any(|input| is_evidence(input.bytes())) {
+        bail!("it is a recording or a dump, which jheft never overwrites");
+    }
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    // Made as any new file is, not private as a temporary one.
+    let draft = tempfile::Builder::new()
+        .prefix(".jheft")
+        .make_in(path.parent().unwrap_or(Path::new("")), |draft| File::create_new(draft))?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    buffered(draft.as_file(), content)?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+fn is_evidence(bytes: &[u8]) -> bool {
+    jheft_jfr::Recording::recognises(bytes) || bytes.starts_with(b"JAVA PROFILE ")
+}
