@@ -35,6 +35,11 @@ pub(crate) enum Slot {
 }
 
 impl Layout {
+    /// The number of fields, if all are varints.
+    pub fn varints(&self) -> Option<usize> {
+        if let [Step::Varints(count)] = *self.steps { Some(count) } else { None }
+    }
+
     #[inline]
     pub fn skip(&self, cursor: &mut Cursor) -> Parsed<()> {
         skip(&self.steps, cursor)

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use crate::cursor::Cursor;
 use crate::layout::Slot;
-use crate::metadata::{Field, Type};
+use crate::metadata::{Field, Kind, Type};
 use crate::reader::Reader;
+use crate::varints;
 
 /// The time or duration of something that has none.
 pub const ABSENT: i128 = i128::MIN;
@@ -111,8 +112,15 @@ impl<'a> Object<'a> {
     }
 
     /// Does not walk the field itself, which may be a long array.
-    #[inline]
+    #[inline(always)]
     pub fn raw_at(&self, index: usize) -> Option<u64> {
+        match (index, self.ty.layout.slots.first()) {
+            (0, Some(Slot::Varint)) => self.reader.cursor(self.offset).varint().ok(),
+            _ => self.walk_to(index),
+        }
+    }
+
+    fn walk_to(&self, index: usize) -> Option<u64> {
         let mut cursor = self.reader.cursor(self.offset);
         let (slot, before) = self.ty.layout.slots.get(..=index)?.split_last()?;
         before.iter().try_for_each(|slot| slot.read(&mut cursor).map(drop)).ok()?;
@@ -147,25 +155,15 @@ impl<'a> Array<'a> {
         (0..length).map_while(move |_| slot.read(&mut cursor).ok()).map(move |raw| reader.item(field, raw))
     }
 
-    /// Calls `visit` with the raw values of each object's fields. This is the quick way through a stack's frames.
-    #[inline]
-    pub fn each_raw(&self, raw: &mut Vec<u64>, mut visit: impl FnMut(&[u64])) {
-        let slots = &self.item_type().layout.slots;
-        raw.resize(slots.len(), 0);
-        if self.field.pooled {
-            for object in self.iter().filter_map(|item| item.object()) {
-                raw.iter_mut().zip(object.raw_fields()).for_each(|(raw, read)| *raw = read);
-                visit(raw);
-            }
-            return;
-        }
-        let mut cursor = self.first;
-        for _ in 0..self.length {
-            for (raw, slot) in raw.iter_mut().zip(slots) {
-                let Ok(read) = slot.read(&mut cursor) else { return };
-                *raw = read;
-            }
-            visit(raw);
+    /// Calls `visit` with each item that is an object. This is the quick way through a stack's frames.
+    #[inline(always)]
+    pub fn each_object(&self, mut visit: impl FnMut(Object<'a>)) {
+        let (ty, reader, first) = (self.item_type(), self.reader, self.first.position);
+        let mut at = |offset| visit(reader.object(ty, offset));
+        match ty.layout.varints().filter(|_| !self.field.pooled && ty.kind == Kind::Struct) {
+            // Every writer's frame has this width, and a constant lets the loop unroll.
+            Some(4) => varints::each_start(reader.chunk().bytes(), first, self.length, 4, &mut at),
+            _ => self.iter().filter_map(|item| item.object()).for_each(|object| at(object.offset)),
         }
     }
 }

@@ -16,7 +16,7 @@ pub(crate) fn skip(bytes: &[u8], position: usize, count: usize) -> Option<usize>
         // SAFETY: the processor has the features that the function is compiled for.
         return unsafe { skip_avx2(bytes, position, count) };
     }
-    skip_windows(bytes, position, count, top_bits_portable)
+    skip_windows(bytes, position, count, top_bits)
 }
 
 #[inline]
@@ -41,12 +41,7 @@ fn skip_windows(
 ) -> Option<usize> {
     while count > 0 {
         let Some(window) = bytes.get(position..)?.first_chunk() else { break };
-        let continued = top_bits(window);
-        let pairs = continued & (continued >> 1);
-        let fours = pairs & (pairs >> 2);
-        let eights = fours & (fours >> 4);
-        // Ends are sure only before the first nine-byte varint.
-        let mut ends = !continued & eights.wrapping_sub(1) & !eights;
+        let mut ends = sure_ends(top_bits(window));
         let found = ends.count_ones() as usize;
         if found == 0 {
             (position, count) = (position + 9, count - 1);
@@ -62,6 +57,50 @@ fn skip_windows(
     skip_portable(bytes, position, count)
 }
 
+/// The bytes that end a varint, up to the first varint of nine bytes.
+#[inline(always)]
+fn sure_ends(continued: u64) -> u64 {
+    let pairs = continued & (continued >> 1);
+    let fours = pairs & (pairs >> 2);
+    let eights = fours & (fours >> 4);
+    !continued & eights.wrapping_sub(1) & !eights
+}
+
+/// Calls `visit` with the start of each of `count` items of `width` varints, as far as the bytes go.
+#[inline(always)]
+pub(crate) fn each_start(bytes: &[u8], mut position: usize, mut count: usize, width: usize, mut visit: impl FnMut(usize)) {
+    while count > 0 {
+        let base = position;
+        let mut ends = bytes.get(base..).and_then(<[u8]>::first_chunk).map_or(0, |window| sure_ends(top_bits(window)));
+        while count > 0 {
+            (1..width).for_each(|_| ends &= ends.wrapping_sub(1));
+            if ends == 0 {
+                break;
+            }
+            visit(position);
+            (position, count, ends) = (base + ends.trailing_zeros() as usize + 1, count - 1, ends & (ends - 1));
+        }
+        if position == base {
+            let Some(next) = skip_portable(bytes, position, width) else { return };
+            visit(position);
+            (position, count) = (next, count - 1);
+        }
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+use top_bits_portable as top_bits;
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn top_bits(window: &[u8; WINDOW]) -> u64 {
+    use std::arch::x86_64::{_mm_loadu_si128, _mm_movemask_epi8};
+    // SAFETY: every x86-64 processor has SSE2, and the load reads the part's 16 bytes without needing alignment.
+    let gather = |part: &[u8; 16]| unsafe { _mm_movemask_epi8(_mm_loadu_si128(part.as_ptr().cast())) } as u64;
+    window.as_chunks().0.iter().rev().fold(0, |bits, part| bits << 16 | gather(part))
+}
+
+#[cfg(any(test, not(target_arch = "x86_64")))]
 #[inline]
 fn top_bits_portable(window: &[u8; WINDOW]) -> u64 {
     let gather =
@@ -99,6 +138,12 @@ mod tests {
             let expected = skip_portable(&bytes, position, count);
             prop_assert_eq!(skip(&bytes, position, count), expected);
             prop_assert_eq!(skip_windows(&bytes, position, count, top_bits_portable), expected);
+            prop_assert_eq!(skip_windows(&bytes, position, count, top_bits), expected);
+
+            let (width, mut starts) = (count % 5 + 1, Vec::new());
+            each_start(&bytes, position, count, width, |start| starts.push(start));
+            let start_of = |item| skip_portable(&bytes, position, item * width);
+            prop_assert_eq!(starts, (0..count).map_while(|item| start_of(item + 1).and(start_of(item))).collect::<Vec<_>>());
         }
     }
 

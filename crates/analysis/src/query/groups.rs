@@ -11,7 +11,8 @@ pub(crate) struct Groups<'a, T> {
     keys: Vec<u64>,
     /// Where each group's key begins, and its state.
     groups: Vec<(usize, T)>,
-    index: HashTable<u32>,
+    /// Each group's position and, so that comparing takes one fetch, that of its key.
+    index: HashTable<(u32, u32)>,
     /// A string's raw value is its offset; equal strings take that of the first.
     strings: FxHashMap<&'a [u8], u64>,
     key: Vec<u64>,
@@ -66,13 +67,13 @@ impl<'a, T> Groups<'a, T> {
     #[inline]
     fn current(&mut self, new: impl FnOnce() -> T) -> &mut T {
         let Self { keys, groups, index, key, .. } = self;
-        let is_same = |&group: &u32| keys[groups[group as usize].0..].iter().zip(&*key).all(|(a, b)| a == b);
-        let group = index.find(hash(key), is_same).copied().unwrap_or_else(|| {
+        let is_same = |&(_, start): &(u32, u32)| keys[start as usize..].iter().zip(&*key).all(|(a, b)| a == b);
+        let (group, _) = index.find(hash(key), is_same).copied().unwrap_or_else(|| {
+            let entry = (groups.len() as u32, keys.len() as u32);
             groups.push((keys.len(), new()));
             keys.extend_from_slice(key);
-            let group = groups.len() as u32 - 1;
-            index.insert_unique(hash(key), group, |&group| hash(key_of(keys, groups, group as usize)));
-            group
+            index.insert_unique(hash(key), entry, |&(group, _)| hash(key_of(keys, groups, group as usize)));
+            entry
         });
         &mut groups[group as usize].1
     }

@@ -123,15 +123,12 @@ fn stack_passes(
     methods: &mut FxHashMap<u64, (bool, bool)>,
 ) -> bool {
     let (mut included, mut excluded) = (include.is_empty(), false);
-    if let Some((reader, frames)) = stack.object().map(|stack| stack.reader()).zip(stack.get("frames").array())
+    if let Some(frames) = stack.get("frames").array()
         && let Some(method) = frames.item_type().field_index("method")
     {
-        frames.each_raw(&mut Vec::new(), |raw| {
-            let verdict = methods.entry(raw[method]).or_insert_with(|| {
-                let name = reader
-                    .value(&frames.item_type().fields[method], raw[method])
-                    .object()
-                    .map(|it| names::frame_name(&it));
+        frames.each_object(|frame| {
+            let verdict = methods.entry(frame.raw_at(method).unwrap_or(0)).or_insert_with(|| {
+                let name = frame.at(method).object().map(|it| names::frame_name(&it));
                 name.map_or((false, false), |name| (any_matches(include, &name), any_matches(exclude, &name)))
             });
             (included, excluded) = (included | verdict.0, excluded | verdict.1);

@@ -1,54 +1,50 @@
 //! From a chunk's stack traces to a profile's frames.
 
-use jheft_jfr::{Field, Object, Reader, Value};
+use jheft_jfr::{Object, Value};
 use jheft_profile::{Frame, FrameId, FrameKind, ProfileBuilder};
 use rustc_hash::FxHashMap;
 
 use super::Shape;
 use crate::names;
 
-pub(super) struct StackReader<'a, 'b> {
-    reader: &'a Reader<'a>,
-    shape: &'b Shape,
-    builder: &'b ProfileBuilder,
-    /// By the raw method, and the raw line and kind where those are wanted.
-    frames: FxHashMap<(u64, u32, u32), FrameId>,
+pub(super) struct StackReader<'a> {
+    shape: &'a Shape,
+    builder: &'a ProfileBuilder,
+    /// By the raw method, where nothing else tells frames apart. This is the hot path.
+    methods: FxHashMap<u64, FrameId>,
+    /// By the raw method, line and kind.
+    detailed: FxHashMap<[Option<u64>; 3], FrameId>,
     /// By the raw class.
     classes: FxHashMap<u64, String>,
     truncated: Option<FrameId>,
-    raw: Vec<u64>,
     scratch: Frame,
 }
 
-/// Positions among a stack frame's fields.
-struct FrameFields<'a> {
-    all: &'a [Field],
-    method: usize,
-    line: Option<usize>,
-    kind: Option<usize>,
-}
-
-impl<'a, 'b> StackReader<'a, 'b> {
-    pub fn new(reader: &'a Reader<'a>, shape: &'b Shape, builder: &'b ProfileBuilder) -> Self {
-        let (frames, classes, raw, scratch) = Default::default();
-        Self { reader, shape, builder, frames, classes, truncated: None, raw, scratch }
+impl<'a> StackReader<'a> {
+    pub fn new(shape: &'a Shape, builder: &'a ProfileBuilder) -> Self {
+        let (methods, detailed, classes, scratch) = Default::default();
+        Self { shape, builder, methods, detailed, classes, truncated: None, scratch }
     }
 
     /// Appends at least one frame, root first.
-    pub fn append(&mut self, stack: Option<Object<'a>>, ids: &mut Vec<FrameId>) {
+    pub fn append(&mut self, stack: Option<Object>, ids: &mut Vec<FrameId>) {
         let start = ids.len();
         if let Some(frames) = stack.and_then(|stack| stack.get("frames").array())
             && let Some(method) = frames.item_type().field_index("method")
         {
-            let ty = frames.item_type();
-            let line = ty.field_index("lineNumber").filter(|_| self.shape.lines);
-            let fields = FrameFields { all: &ty.fields, method, line, kind: ty.field_index("type") };
-            let (kind, mut scratch) = (fields.kind.filter(|_| self.shape.kinds), std::mem::take(&mut self.raw));
-            frames.each_raw(&mut scratch, |raw| {
-                let key = (raw[method], line.map_or(0, |at| raw[at] as u32), kind.map_or(0, |at| raw[at] as u32));
-                ids.push(self.frames.get(&key).copied().unwrap_or_else(|| self.resolve(key, &fields, raw)));
-            });
-            self.raw = scratch;
+            if self.shape.lines || self.shape.kinds {
+                let wanted = |name, is_wanted: bool| frames.item_type().field_index(name).filter(|_| is_wanted);
+                let fields = [Some(method), wanted("lineNumber", self.shape.lines), wanted("type", self.shape.kinds)];
+                frames.each_object(|frame| ids.push(self.detailed_id(frame, fields)));
+            } else {
+                frames.each_object(
+                    #[inline(always)]
+                    |frame| {
+                        let raw = frame.raw_at(method).unwrap_or(0);
+                        ids.push(self.methods.get(&raw).copied().unwrap_or_else(|| self.new_method(frame, raw)));
+                    },
+                );
+            }
         }
         if ids.len() == start {
             ids.push(self.builder.frame(&Frame::label("[no stack]")));
@@ -59,27 +55,33 @@ impl<'a, 'b> StackReader<'a, 'b> {
     }
 
     #[cold]
-    fn resolve(&mut self, key: (u64, u32, u32), fields: &FrameFields<'a>, raw: &[u64]) -> FrameId {
-        let reader = self.reader;
-        let value =
-            |index: Option<usize>| index.map_or(Value::Null, |index| reader.value(&fields.all[index], raw[index]));
-        match value(Some(fields.method)).object() {
-            Some(method) => {
-                self.name(&method);
-                self.scratch.line = value(fields.line).integer().and_then(|line| line.try_into().ok()).unwrap_or(0);
-                let is_java = self.scratch.class_length > 0;
-                self.scratch.kind =
-                    if is_java && !self.shape.kinds { FrameKind::Java } else { kind(value(fields.kind), is_java) };
-            }
-            None => self.scratch = Frame::label("[unknown]"),
-        }
-        let id = self.builder.frame(&self.scratch);
-        self.frames.insert(key, id);
+    fn new_method(&mut self, frame: Object, raw: u64) -> FrameId {
+        let id = self.resolve(frame);
+        self.methods.insert(raw, id);
         id
     }
 
+    fn detailed_id(&mut self, frame: Object, fields: [Option<usize>; 3]) -> FrameId {
+        let key = fields.map(|index| frame.raw_at(index?));
+        self.detailed.get(&key).copied().unwrap_or_else(|| {
+            let id = self.resolve(frame);
+            self.detailed.insert(key, id);
+            id
+        })
+    }
+
+    fn resolve(&mut self, frame: Object) -> FrameId {
+        let Some(method) = frame.get("method").object() else { return self.builder.frame(&Frame::label("[unknown]")) };
+        self.name(&method);
+        let line = self.shape.lines.then(|| frame.get("lineNumber").integer()?.try_into().ok());
+        let is_java = self.scratch.class_length > 0;
+        self.scratch.line = line.flatten().unwrap_or(0);
+        self.scratch.kind = if is_java && !self.shape.kinds { FrameKind::Java } else { kind(frame.get("type"), is_java) };
+        self.builder.frame(&self.scratch)
+    }
+
     /// As [`names::frame_name`], with each class spelled once and nothing allocated.
-    fn name(&mut self, method: &Object<'a>) {
+    fn name(&mut self, method: &Object) {
         let frame = &mut self.scratch;
         frame.name.clear();
         if let Some(index) = method.ty.field_index("type").filter(|_| !names::is_native_function(method))

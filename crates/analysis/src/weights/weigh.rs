@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use jheft_jfr::{Event, Reader};
+use jheft_jfr::{Event, Object, Reader};
 use jheft_profile::{Frame, FrameId, Profile, ProfileBuilder, Weight};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -75,12 +75,12 @@ pub(super) fn weigh(scope: &Scope, plan: &Plan, shape: &Shape, mut timeline: Tim
                 }),
             }
         }
-        let groups: Vec<_> = sums.iter().flat_map(Groups::iter).collect();
-        groups.par_chunks(groups.len().div_ceil(scope.recordings.threads_per_chunk()).max(STACKS_PER_PIECE)).for_each(
-            |groups| {
-                resolve(&reader, groups, &selectors, &scales, shape, &builder);
-            },
-        );
+        let groups = sums.iter().flat_map(Groups::iter);
+        let mut groups: Vec<_> = groups.map(|(at, key, sum)| Group::new(&reader, at, &selectors[at], &scales[at], key, sum)).collect();
+        // In file order, the processor fetches each stack before it is needed.
+        groups.par_sort_unstable_by_key(|group| group.stack.map(|stack| stack.offset));
+        let piece = groups.len().div_ceil(scope.recordings.threads_per_chunk()).max(STACKS_PER_PIECE);
+        groups.par_chunks(piece).for_each(|groups| resolve(&reader, groups, &selectors, &scales, shape, &builder));
     });
     timeline.weights =
         slices.into_inner().expect("no panic under the lock").iter().map(|slice| slice.round() as u64).collect();
@@ -201,41 +201,54 @@ impl<'a> Piece<'a> {
     }
 }
 
+/// The events of one type with the same thread, stack and target.
+struct Group<'a, 'k> {
+    at: usize,
+    stack: Option<Object<'a>>,
+    key: &'k [u64],
+    sum: &'k Sum,
+}
+
+impl<'a, 'k> Group<'a, 'k> {
+    fn new(reader: &'a Reader<'a>, at: usize, selector: &Selector<'a>, scale: &Scale, key: &'k [u64], sum: &'k Sum) -> Self {
+        let position = usize::from(scale.thread.is_some());
+        let stack = scale.stack.and_then(|index| reader.value(&selector.ty.fields[index], key[position]).object());
+        Self { at, stack, key, sum }
+    }
+}
+
 fn resolve<'a>(
     reader: &'a Reader<'a>,
-    groups: &[(usize, &[u64], &Sum)],
+    groups: &[Group<'a, '_>],
     selectors: &[Selector<'a>],
     scales: &[Scale<'a>],
     shape: &Shape,
     builder: &ProfileBuilder,
 ) {
-    let (mut stacks, mut batch, mut stack) = (StackReader::new(reader, shape, builder), builder.batch(), Vec::new());
+    let (mut stacks, mut batch, mut ids) = (StackReader::new(shape, builder), builder.batch(), Vec::new());
     let (mut threads, mut targets): (FxHashMap<_, FrameId>, FxHashMap<_, FrameId>) = Default::default();
-    for &(at, mut key, sum) in groups {
-        let (scale, fields) = (&scales[at], &selectors[at].ty.fields);
-        let mut next = |index: Option<usize>| index.and_then(|index| Some((index, *key.split_off_first()?)));
-        let (thread, frames) = (next(scale.thread), next(scale.stack));
-        stack.clear();
+    for &Group { at, stack, key, sum } in groups {
+        let scale = &scales[at];
+        ids.clear();
         if shape.threads {
-            stack.push(*threads.entry((at, thread)).or_insert_with(|| {
-                let name = thread
-                    .and_then(|(index, raw)| reader.value(&fields[index], raw).object())
-                    .map(|it| names::thread_name(&it));
-                let name =
-                    name.map_or("no thread".into(), |name| if name.is_empty() { "unnamed".into() } else { name });
+            let field = scale.thread.map(|index| (index, key[0]));
+            ids.push(*threads.entry((at, field)).or_insert_with(|| {
+                let thread = field.and_then(|(index, raw)| reader.value(&selectors[at].ty.fields[index], raw).object());
+                let name = thread.map_or("no thread".into(), |thread| names::thread_name(&thread));
+                let name = if name.is_empty() { "unnamed".into() } else { name };
                 builder.frame(&Frame::label(if shape.without_frames { name.into() } else { format!("[{name}]") }))
             }));
         }
         if !shape.without_frames {
-            stacks.append(frames.and_then(|(index, raw)| reader.value(&fields[index], raw).object()), &mut stack);
+            stacks.append(stack, &mut ids);
         }
         if shape.targets && (shape.without_frames || !scale.targets.is_empty()) {
-            stack.push(*targets.entry((at, key)).or_insert_with(|| {
-                let mut names =
-                    scale.targets.iter().zip(key).map(|(path, &raw)| Cell::of(&path.value(reader, raw)).text());
+            let key = &key[key.len() - scale.targets.len()..];
+            ids.push(*targets.entry((at, key)).or_insert_with(|| {
+                let mut names = scale.targets.iter().zip(key).map(|(path, &raw)| Cell::of(&path.value(reader, raw)).text());
                 builder.frame(&Frame::label(names.find(|name| !name.is_empty()).unwrap_or_else(|| "[none]".into())))
             }));
         }
-        batch.add(&stack, Weight { amount: sum.amount.round() as u64, samples: sum.samples });
+        batch.add(&ids, Weight { amount: sum.amount.round() as u64, samples: sum.samples });
     }
 }
