@@ -85,7 +85,7 @@ def java_methods(leaves):
     return {
         leaf.replace("/", "."): weight
         for leaf, weight in leaves.items()
-        if plain.fullmatch(leaf) and not generated.search(leaf)
+        if plain.fullmatch(leaf) and not generated.search(leaf) and not leaf.startswith("vdso.")
     }
 
 

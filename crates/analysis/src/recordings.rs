@@ -115,7 +115,8 @@ impl Recordings {
 
     /// How many threads one chunk should keep busy.
     pub(crate) fn threads_per_chunk(&self) -> usize {
-        rayon::current_num_threads().div_ceil(self.chunks.len())
+        // With few chunks, or one far larger than the rest, threads would stand idle.
+        if self.chunks.len() > 4 * rayon::current_num_threads() { 1 } else { rayon::current_num_threads() }
     }
 
     /// Every declared type, from the first chunk that declares its name.

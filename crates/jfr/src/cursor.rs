@@ -59,10 +59,7 @@ impl<'a> Cursor<'a> {
             let ends = !word & 0x8080_8080_8080_8080;
             if ends != 0 {
                 self.position += ends.trailing_zeros() as usize / 8 + 1;
-                let groups = word & (ends ^ (ends - 1));
-                let pairs = (groups & 0x007f_007f_007f_007f) | (groups & 0x7f00_7f00_7f00_7f00) >> 1;
-                let fours = (pairs & 0x0000_3fff_0000_3fff) | (pairs & 0x3fff_0000_3fff_0000) >> 2;
-                return Ok((fours & 0x0fff_ffff) | (fours >> 32) << 28);
+                return Ok(varints::gather(word & (ends ^ (ends - 1))));
             }
         }
         self.short_varint()

@@ -9,6 +9,7 @@ use crate::metadata::{Field, Kind, Metadata, Type};
 use crate::survey::{Block, Record, TypeMask};
 use crate::unit::Unit;
 use crate::value::{ABSENT, Array, FOREVER, Object, Value};
+use crate::varints;
 
 /// Wrappers and pooled strings lead to other constants; a longer chain than this is a circle.
 const LONGEST_CHAIN: u32 = 8;
@@ -20,36 +21,55 @@ pub struct Reader<'a> {
     constants: Constants,
 }
 
-/// The event types to visit, each with the number of leading fields to decode.
+/// The event types to visit, and their fields to decode.
 pub struct Wanted<'a> {
-    types: Vec<(&'a Type, usize)>,
-    /// For each value of an id's low byte, the first of `types` that may have it. They are sorted by that byte.
+    plans: Vec<Plan<'a>>,
+    /// For each value of an id's low byte, the first of `plans` that may have it. They are sorted by that byte.
     first: [u32; 256],
     pub(crate) mask: TypeMask,
 }
 
-/// An event whose leading fields are decoded to raw values: see [`Reader::value`].
+struct Plan<'a> {
+    ty: &'a Type,
+    /// Those of the fields up to the last wanted one.
+    slots: &'a [Slot],
+    /// A bit for each wanted field, if the slots are all varints and the others can be passed over.
+    varints: Option<u64>,
+}
+
+/// An event whose wanted fields are decoded to raw values: see [`Reader::value`].
 pub struct Event<'a, 'r> {
     pub object: Object<'a>,
     pub raw: &'r [u64],
 }
 
 impl<'a> Wanted<'a> {
-    /// Each type may appear once.
-    pub fn new(types: impl IntoIterator<Item = (&'a Type, usize)>) -> Self {
-        let mut wanted = Self { types: types.into_iter().collect(), first: [u32::MAX; 256], mask: TypeMask::default() };
-        wanted.types.sort_by_key(|(ty, _)| ty.id as u8);
-        for (index, (ty, _)) in wanted.types.iter().enumerate().rev() {
-            wanted.first[usize::from(ty.id as u8)] = index as u32;
-            wanted.mask.insert(ty.id);
+    /// Takes each type once, with the positions of its wanted fields.
+    pub fn new(types: impl IntoIterator<Item = (&'a Type, impl IntoIterator<Item = usize>)>) -> Self {
+        let plans = types.into_iter().map(|(ty, fields)| {
+            let (count, bits) = fields
+                .into_iter()
+                .fold((0, 0), |(count, bits), index| (count.max(index + 1), bits | 1 << (index % 64)));
+            let slots = &ty.layout.slots[..count];
+            Plan { ty, slots, varints: slots.iter().all(|slot| matches!(slot, Slot::Varint)).then_some(bits) }
+        });
+        let mut wanted = Self { plans: plans.collect(), first: [u32::MAX; 256], mask: TypeMask::default() };
+        wanted.plans.sort_by_key(|plan| plan.ty.id as u8);
+        for (index, plan) in wanted.plans.iter().enumerate().rev() {
+            wanted.first[usize::from(plan.ty.id as u8)] = index as u32;
+            wanted.mask.insert(plan.ty.id);
         }
         wanted
     }
 
+    fn whole(chunk: &'a Chunk, name: &str) -> Self {
+        Self::new(chunk.present_named(name).map(|ty| (ty, 0..ty.fields.len())))
+    }
+
     #[inline]
-    fn find(&self, id: u64) -> Option<(&'a Type, usize)> {
-        let candidates = self.types.get(self.first[usize::from(id as u8)] as usize..)?;
-        candidates.iter().take_while(|(ty, _)| ty.id as u8 == id as u8).find(|(ty, _)| ty.id == id).copied()
+    fn find(&self, id: u64) -> Option<&Plan<'a>> {
+        let candidates = self.plans.get(self.first[usize::from(id as u8)] as usize..)?;
+        candidates.iter().take_while(|plan| plan.ty.id as u8 == id as u8).find(|plan| plan.ty.id == id)
     }
 }
 
@@ -61,7 +81,7 @@ impl<'a> Event<'a, '_> {
     }
 
     /// The same as a whole number, without building the value.
-    #[inline]
+    #[inline(always)]
     pub fn integer(&self, index: usize) -> Option<i64> {
         let (field, raw, header) =
             (&self.object.ty.fields[index], self.raw[index] as i64, &self.object.reader.chunk.header);
@@ -100,15 +120,15 @@ impl<'a> Reader<'a> {
     /// Visits a block's wanted events in file order, which is not the order of their times.
     #[inline]
     pub fn each_event(&'a self, block: &Block, wanted: &Wanted<'a>, mut visit: impl FnMut(&Event<'a, '_>)) {
-        let mut raw = Vec::new();
+        let mut raw = vec![0; wanted.plans.iter().map(|plan| plan.slots.len()).max().unwrap_or(0)];
         let mut position = block.range.start;
         while position < block.range.end {
             let Ok(Record { type_id, body }) = Record::at(self.bytes, position) else { return };
             position = body.end;
-            let Some((ty, count)) = wanted.find(type_id) else { continue };
-            raw.resize(count, 0);
-            match self.decode(&ty.layout.slots, body.start, body.end, &mut raw) {
-                Ok(()) => visit(&Event { object: self.object(ty, body.start), raw: &raw }),
+            let Some(plan) = wanted.find(type_id) else { continue };
+            let raw = &mut raw[..plan.slots.len()];
+            match self.decode(plan, body.start, body.end, raw) {
+                Ok(()) => visit(&Event { object: self.object(plan.ty, body.start), raw }),
                 Err(fault) => self.chunk.note(fault),
             }
         }
@@ -116,10 +136,16 @@ impl<'a> Reader<'a> {
 
     /// Checks the record's end once, after the fields, so that each varint can be read as a whole word.
     #[inline(always)]
-    fn decode(&self, slots: &[Slot], start: usize, end: usize, raw: &mut [u64]) -> Parsed<()> {
+    fn decode(&self, plan: &Plan, start: usize, end: usize, raw: &mut [u64]) -> Parsed<()> {
         let mut cursor = Cursor::new(&self.bytes[..self.bytes.len().min(end + 8)], start);
-        for (raw, slot) in raw.iter_mut().zip(slots) {
-            *raw = slot.read(&mut cursor)?;
+        if let Some(wanted) = plan.varints
+            && let Some(length) = varints::pick(&self.bytes[start..], wanted, raw)
+        {
+            cursor.position += length;
+        } else {
+            for (raw, slot) in raw.iter_mut().zip(plan.slots) {
+                *raw = slot.read(&mut cursor)?;
+            }
         }
         if cursor.position > end {
             Err(Malformed { offset: start, expected: "an event whose fields fit in it" })
@@ -130,7 +156,7 @@ impl<'a> Reader<'a> {
 
     /// Visits every event with this type name, on the calling thread.
     pub fn each_named(&'a self, name: &str, mut visit: impl FnMut(Object<'a>)) {
-        let wanted = Wanted::new(self.chunk.present_named(name).map(|ty| (ty, ty.fields.len())));
+        let wanted = Wanted::whole(self.chunk, name);
         for block in self.chunk.blocks(&wanted) {
             self.each_event(block, &wanted, |event| visit(event.object));
         }
@@ -138,7 +164,7 @@ impl<'a> Reader<'a> {
 
     /// The first event in the file with this type name.
     pub fn first_named(&'a self, name: &str) -> Option<Object<'a>> {
-        let wanted = Wanted::new(self.chunk.present_named(name).map(|ty| (ty, ty.fields.len())));
+        let wanted = Wanted::whole(self.chunk, name);
         self.chunk.blocks(&wanted).into_iter().find_map(|block| {
             let mut first = None;
             self.each_event(block, &wanted, |event| first = first.or(Some(event.object)));

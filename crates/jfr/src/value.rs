@@ -159,11 +159,17 @@ impl<'a> Array<'a> {
     #[inline(always)]
     pub fn each_object(&self, mut visit: impl FnMut(Object<'a>)) {
         let (ty, reader, first) = (self.item_type(), self.reader, self.first.position);
-        let mut at = |offset| visit(reader.object(ty, offset));
         match ty.layout.varints().filter(|_| !self.field.pooled && ty.kind == Kind::Struct) {
             // Every writer's frame has this width, and a constant lets the loop unroll.
-            Some(4) => varints::each_start(reader.chunk().bytes(), first, self.length, 4, &mut at),
-            _ => self.iter().filter_map(|item| item.object()).for_each(|object| at(object.offset)),
+            Some(4) => varints::each_start(
+                reader.chunk().bytes(),
+                first,
+                self.length,
+                4,
+                #[inline(always)]
+                |offset| visit(reader.object(ty, offset)),
+            ),
+            _ => self.iter().filter_map(|item| item.object()).for_each(visit),
         }
     }
 }

@@ -66,9 +66,43 @@ fn sure_ends(continued: u64) -> u64 {
     !continued & eights.wrapping_sub(1) & !eights
 }
 
+/// The value of a varint of at most eight bytes, from a word in which all that follows it is cleared.
+#[inline(always)]
+pub(crate) fn gather(groups: u64) -> u64 {
+    let pairs = (groups & 0x007f_007f_007f_007f) | (groups & 0x7f00_7f00_7f00_7f00) >> 1;
+    let fours = (pairs & 0x0000_3fff_0000_3fff) | (pairs & 0x3fff_0000_3fff_0000) >> 2;
+    (fours & 0x0fff_ffff) | (fours >> 32) << 28
+}
+
+/// Of the first `values.len()` varints, decodes those whose bit is in `wanted`, and gives the length of all.
+/// `None` if they do not all fit one window, for the caller to read them one by one.
+#[inline(always)]
+pub(crate) fn pick(bytes: &[u8], wanted: u64, values: &mut [u64]) -> Option<usize> {
+    let padded: &[u8; WINDOW + 8] = bytes.first_chunk()?;
+    let (mut ends, mut start) = (sure_ends(top_bits(padded.first_chunk()?)), 0);
+    for (index, value) in values.iter_mut().enumerate() {
+        if ends == 0 {
+            return None;
+        }
+        let last = ends.trailing_zeros() as usize;
+        if wanted >> (index % 64) & 1 != 0 {
+            let word = u64::from_le_bytes(*padded[start % WINDOW..].first_chunk()?);
+            *value = gather(word & u64::MAX >> (56 - 8 * (last - start)));
+        }
+        (start, ends) = (last + 1, ends & (ends - 1));
+    }
+    Some(start)
+}
+
 /// Calls `visit` with the start of each of `count` items of `width` varints, as far as the bytes go.
 #[inline(always)]
-pub(crate) fn each_start(bytes: &[u8], mut position: usize, mut count: usize, width: usize, mut visit: impl FnMut(usize)) {
+pub(crate) fn each_start(
+    bytes: &[u8],
+    mut position: usize,
+    mut count: usize,
+    width: usize,
+    mut visit: impl FnMut(usize),
+) {
     while count > 0 {
         let base = position;
         let mut ends = bytes.get(base..).and_then(<[u8]>::first_chunk).map_or(0, |window| sure_ends(top_bits(window)));
@@ -139,6 +173,13 @@ mod tests {
             prop_assert_eq!(skip(&bytes, position, count), expected);
             prop_assert_eq!(skip_windows(&bytes, position, count, top_bits_portable), expected);
             prop_assert_eq!(skip_windows(&bytes, position, count, top_bits), expected);
+
+            let mut values = vec![0; count % 12];
+            if let Some(length) = pick(&bytes, u64::MAX, &mut values) {
+                let mut cursor = crate::cursor::Cursor::new(&bytes, 0);
+                prop_assert_eq!(&values, &values.iter().map(|_| cursor.short_varint().unwrap()).collect::<Vec<_>>());
+                prop_assert_eq!(length, cursor.position);
+            }
 
             let (width, mut starts) = (count % 5 + 1, Vec::new());
             each_start(&bytes, position, count, width, |start| starts.push(start));

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::frame::{Frame, FrameId};
 use crate::profile::{Profile, Stack, Weight};
+use crate::sort::sort;
 use crate::unit::Unit;
 
 const FRAMES_PER_BATCH: usize = 8192;
@@ -64,12 +65,10 @@ impl ProfileBuilder {
         for (rank, (_, id)) in frames.iter().enumerate() {
             by_name[id.index()] = FrameId(rank as u32);
         }
-        let StackTable { frames: mut stack_frames, stacks, .. } = std::mem::take(&mut *lock(&self.stacks));
+        let StackTable { frames: mut stack_frames, mut stacks, .. } = std::mem::take(&mut *lock(&self.stacks));
         stack_frames.par_chunks_mut(1 << 16).for_each(|ids| ids.iter_mut().for_each(|id| *id = by_name[id.index()]));
-        let mut profile =
-            Profile { unit, frames: frames.into_iter().map(|(frame, _)| frame).collect(), stack_frames, stacks };
-        profile.sort();
-        profile
+        sort(&mut stacks, &stack_frames);
+        Profile { unit, frames: frames.into_iter().map(|(frame, _)| frame).collect(), stack_frames, stacks }
     }
 }
 
@@ -81,7 +80,7 @@ impl Batch<'_> {
         }
         let frames = self.frames.len()..self.frames.len() + stack.len();
         self.frames.extend_from_slice(stack);
-        self.stacks.push((FxBuildHasher.hash_one(bytes(stack)), Stack { frames, weight }));
+        self.stacks.push((FxBuildHasher.hash_one(bytes(stack)), Stack { frames, shared: 0, weight }));
         if self.frames.len() > FRAMES_PER_BATCH {
             self.flush();
         }
@@ -90,14 +89,14 @@ impl Batch<'_> {
     fn flush(&mut self) {
         let StackTable { frames, stacks, index } = &mut *lock(&self.builder.stacks);
         for (hash, stack) in self.stacks.drain(..) {
-            let new = &self.frames[stack.frames];
+            let new = &self.frames[stack.frames.clone()];
             let is_same =
                 |&(other, at): &(u64, usize)| other == hash && bytes(&frames[stacks[at].frames.clone()]) == bytes(new);
             if let Some(&(_, at)) = index.find(hash, is_same) {
                 stacks[at].weight += stack.weight;
             } else {
                 index.insert_unique(hash, (hash, stacks.len()), |&(hash, _)| hash);
-                stacks.push(Stack { frames: frames.len()..frames.len() + new.len(), weight: stack.weight });
+                stacks.push(Stack { frames: frames.len()..frames.len() + new.len(), ..stack });
                 frames.extend_from_slice(new);
             }
         }

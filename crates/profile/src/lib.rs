@@ -14,14 +14,17 @@
 mod builder;
 mod export;
 mod frame;
+mod ordered;
 mod profile;
 mod ranking;
+mod sort;
 mod tree;
 mod unit;
 
 pub use builder::{Batch, ProfileBuilder};
 pub use export::{Export, Format};
 pub use frame::{Frame, FrameId, FrameKind, is_library};
+pub use ordered::write_in_order;
 pub use profile::{Profile, Weight};
 pub use ranking::{Grouping, Row};
 pub use unit::{Unit, format_bytes, format_count, format_nanos};

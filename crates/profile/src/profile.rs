@@ -1,6 +1,7 @@
 use std::ops::{AddAssign, Range};
 
 use crate::frame::{Frame, FrameId};
+use crate::sort::sort;
 use crate::unit::Unit;
 
 /// A cost, and the number of samples that it rests on.
@@ -28,8 +29,11 @@ pub struct Profile {
     pub(crate) stacks: Vec<Stack>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Stack {
     pub frames: Range<usize>,
+    /// How many frames from the root it has in common with the stack before it.
+    pub shared: usize,
     pub weight: Weight,
 }
 
@@ -59,24 +63,6 @@ impl Profile {
         for stack in &self.stacks {
             self.stack_frames[stack.frames.clone()].reverse();
         }
-        self.sort();
+        sort(&mut self.stacks, &self.stack_frames);
     }
-
-    pub(crate) fn sort(&mut self) {
-        use rayon::slice::ParallelSliceMut;
-        let frames = &self.stack_frames;
-        self.stacks.par_sort_unstable_by(|a, b| {
-            let (a, b) = (&frames[a.frames.clone()], &frames[b.frames.clone()]);
-            let shared = shared_length(a, b);
-            a.get(shared).cmp(&b.get(shared))
-        });
-    }
-}
-
-/// How many frames two stacks have in common from the root. Blocks compare as vectors.
-#[inline]
-pub(crate) fn shared_length(a: &[FrameId], b: &[FrameId]) -> usize {
-    let differ = |a: &[FrameId; 8], b: &[FrameId; 8]| a.iter().zip(b).fold(0, |bits, (a, b)| bits | (a.0 ^ b.0)) != 0;
-    let blocks = 8 * a.as_chunks().0.iter().zip(b.as_chunks().0).take_while(|(a, b)| !differ(a, b)).count();
-    blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(a, b)| a == b).count()
 }

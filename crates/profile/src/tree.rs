@@ -1,7 +1,7 @@
 //! The call tree, which sorted stacks give without any lookup.
 
 use crate::frame::FrameId;
-use crate::profile::{Profile, shared_length};
+use crate::profile::Profile;
 
 /// A node of the tree in preorder. Roots have depth 0.
 #[derive(Debug, PartialEq)]
@@ -18,10 +18,10 @@ impl Profile {
     pub(crate) fn tree(&self) -> Vec<Node> {
         let mut nodes: Vec<Node> = Vec::new();
         let mut open: Vec<usize> = Vec::new();
-        let (mut previous, mut start): (&[FrameId], u64) = (&[], 0);
+        let mut start = 0;
+        let stacks = self.stacks.iter().map(|stack| (self.frames_of(stack), stack.shared, stack.weight.amount));
         // An empty stack at the end closes the last path.
-        for (stack, amount) in self.stacks().map(|(stack, weight)| (stack, weight.amount)).chain([(&[][..], 0)]) {
-            let shared = shared_length(previous, stack);
+        for (stack, shared, amount) in stacks.chain([(&[][..], 0, 0)]) {
             for index in open.drain(shared..) {
                 nodes[index].total = start - nodes[index].start;
             }
@@ -32,7 +32,7 @@ impl Profile {
             if let Some(&leaf) = open.last() {
                 nodes[leaf].own = amount;
             }
-            (previous, start) = (stack, start.saturating_add(amount));
+            start = amount.saturating_add(start);
         }
         nodes
     }

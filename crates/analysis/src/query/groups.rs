@@ -1,48 +1,33 @@
 //! Grouping one chunk's events by raw values, before anything is decoded.
 
-use std::hash::Hasher;
+use std::ops::Range;
 
-use hashbrown::HashTable;
 use jheft_jfr::{Event, Kind};
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 
-/// A key is the selector's position, then the raw value of each key field.
 pub(crate) struct Groups<'a, T> {
+    /// A key of several fields is followed one field at a time, so that the usual one field is one small lookup.
+    /// From the selector or the step before, and a raw value, to the next step.
+    steps: FxHashMap<(usize, u64), usize>,
+    /// From the last step and the last raw value to the group.
+    index: FxHashMap<(usize, u64), usize>,
+    states: Vec<T>,
+    /// Each group's selector, and its place in `keys`.
+    groups: Vec<(usize, Range<usize>)>,
     keys: Vec<u64>,
-    /// Where each group's key begins, and its state.
-    groups: Vec<(usize, T)>,
-    /// Each group's position and, so that comparing takes one fetch, that of its key.
-    index: HashTable<(u32, u32)>,
     /// A string's raw value is its offset; equal strings take that of the first.
     strings: FxHashMap<&'a [u8], u64>,
-    key: Vec<u64>,
 }
 
 impl<T> Default for Groups<'_, T> {
     fn default() -> Self {
-        Self {
-            keys: Vec::new(),
-            groups: Vec::new(),
-            index: HashTable::new(),
-            strings: FxHashMap::default(),
-            key: Vec::new(),
-        }
+        let (steps, index, states, groups, keys, strings) = Default::default();
+        Self { steps, index, states, groups, keys, strings }
     }
 }
 
-#[inline]
-fn hash(key: &[u64]) -> u64 {
-    let mut hasher = FxHasher::default();
-    key.iter().for_each(|&part| hasher.write_u64(part));
-    hasher.finish()
-}
-
-fn key_of<'k, T>(keys: &'k [u64], groups: &[(usize, T)], group: usize) -> &'k [u64] {
-    &keys[groups[group].0..groups.get(group + 1).map_or(keys.len(), |next| next.0)]
-}
-
 impl<'a, T> Groups<'a, T> {
-    #[inline]
+    #[inline(always)]
     pub fn entry(
         &mut self,
         selector: usize,
@@ -50,51 +35,38 @@ impl<'a, T> Groups<'a, T> {
         event: &Event<'a, '_>,
         new: impl FnOnce() -> T,
     ) -> &mut T {
-        self.key.clear();
-        self.key.push(selector as u64);
-        for &index in fields {
-            let (field, raw) = (&event.object.ty.fields[index], event.raw[index]);
-            let is_inline_text = !field.pooled && field.kind == Kind::String && !field.array;
-            self.key.push(if is_inline_text {
-                *self.strings.entry(event.object.reader().stored_text(raw)).or_insert(raw)
-            } else {
-                raw
-            });
+        // Steps count down from the top, so that none is taken for a selector.
+        let mut last = (selector, 0);
+        for (position, &field) in fields.iter().enumerate() {
+            if position > 0 {
+                let next = usize::MAX - self.steps.len();
+                last.0 = *self.steps.entry(last).or_insert(next);
+            }
+            last.1 = self.raw(event, field);
         }
-        self.current(new)
+        if let Some(&group) = self.index.get(&last) {
+            return &mut self.states[group];
+        }
+        let (group, start) = (self.states.len(), self.keys.len());
+        for &field in fields {
+            let raw = self.raw(event, field);
+            self.keys.push(raw);
+        }
+        self.index.insert(last, group);
+        self.groups.push((selector, start..self.keys.len()));
+        self.states.push(new());
+        &mut self.states[group]
     }
 
-    #[inline]
-    fn current(&mut self, new: impl FnOnce() -> T) -> &mut T {
-        let Self { keys, groups, index, key, .. } = self;
-        let is_same = |&(_, start): &(u32, u32)| keys[start as usize..].iter().zip(&*key).all(|(a, b)| a == b);
-        let (group, _) = index.find(hash(key), is_same).copied().unwrap_or_else(|| {
-            let entry = (groups.len() as u32, keys.len() as u32);
-            groups.push((keys.len(), new()));
-            keys.extend_from_slice(key);
-            index.insert_unique(hash(key), entry, |&(group, _)| hash(key_of(keys, groups, group as usize)));
-            entry
-        });
-        &mut groups[group as usize].1
-    }
-
-    /// Adds another piece of the same chunk.
-    pub fn merge(&mut self, other: &Self, mut add: impl FnMut(&mut T, &T))
-    where
-        T: Default,
-    {
-        for (group, (_, state)) in other.groups.iter().enumerate() {
-            self.key.clear();
-            self.key.extend_from_slice(key_of(&other.keys, &other.groups, group));
-            add(self.current(T::default), state);
-        }
+    #[inline(always)]
+    fn raw(&mut self, event: &Event<'a, '_>, index: usize) -> u64 {
+        let (field, raw) = (&event.object.ty.fields[index], event.raw[index]);
+        let is_inline_text = !field.pooled && field.kind == Kind::String && !field.array;
+        if is_inline_text { *self.strings.entry(event.object.reader().stored_text(raw)).or_insert(raw) } else { raw }
     }
 
     /// Each group's selector, raw key values and state.
     pub fn iter(&self) -> impl Iterator<Item = (usize, &[u64], &T)> {
-        self.groups.iter().enumerate().map(|(group, (_, state))| {
-            let key = key_of(&self.keys, &self.groups, group);
-            (key[0] as usize, &key[1..], state)
-        })
+        self.groups.iter().zip(&self.states).map(|((selector, key), state)| (*selector, &self.keys[key.clone()], state))
     }
 }

@@ -22,8 +22,10 @@ pub(crate) struct Selector<'a> {
     start: Option<usize>,
     duration: Option<usize>,
     tests: Vec<Test<'a>>,
-    /// How many leading fields the tests and the visitor read.
-    fields: usize,
+    /// The fields that the tests and the visitor read.
+    fields: Vec<usize>,
+    /// How many threads the chunk should keep busy.
+    threads: usize,
 }
 
 pub(super) enum Test<'a> {
@@ -44,17 +46,17 @@ struct Memory {
 }
 
 impl<'a> Selector<'a> {
-    pub(super) fn new(ty: &'a Type, window: Option<Range<i64>>, tests: Vec<Test<'a>>) -> Self {
+    pub(super) fn new(ty: &'a Type, window: Option<Range<i64>>, tests: Vec<Test<'a>>, threads: usize) -> Self {
         let start = ty.field_index("startTime");
         // The JVM's own duration follows the start; a later field of that name is something else.
         let duration = ty.field_index("duration").filter(|&index| index == 1 && ty.fields[index].unit.is_span());
-        let tested: Vec<_> = tests.iter().map(Test::index).chain(start).chain(duration).collect();
-        Self { ty, window, start, duration, tests, fields: 0 }.reading(tested)
+        let fields = tests.iter().map(Test::index).chain(start).chain(duration).collect();
+        Self { ty, window, start, duration, tests, fields, threads }
     }
 
     /// Also decodes these fields, for the visitor.
     pub fn reading(mut self, indices: impl IntoIterator<Item = usize>) -> Self {
-        self.fields = indices.into_iter().fold(self.fields, |count, index| count.max(index + 1));
+        self.fields.extend(indices);
         self
     }
 
@@ -70,7 +72,7 @@ impl<'a> Selector<'a> {
         start..start.saturating_add(self.duration.and_then(|index| event.integer(index)).unwrap_or(0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn accepts(&self, event: &Event<'a, '_>, memory: &mut Memory) -> bool {
         let overlaps = |window: &Range<i64>| {
             let span = self.span(event);
@@ -146,10 +148,14 @@ pub(crate) fn fold<'a, T: Default + Send>(
     let types = reader.metadata().types();
     let mut by_type = vec![Vec::new(); types.len()];
     selectors.iter().enumerate().for_each(|(position, selector)| by_type[selector.ty.index].push(position));
-    let fields = |positions: &Vec<usize>| positions.iter().map(|&position| selectors[position].fields).max();
-    let wanted = Wanted::new(types.iter().zip(&by_type).filter_map(|(ty, positions)| Some((ty, fields(positions)?))));
+    let selected = types.iter().zip(&by_type).filter(|(_, positions)| !positions.is_empty());
+    let wanted = Wanted::new(
+        selected.map(|(ty, positions)| (ty, positions.iter().flat_map(|&at| selectors[at].fields.iter().copied()))),
+    );
     let blocks = reader.chunk().blocks(&wanted);
-    let pieces = blocks.par_chunks(blocks.len().div_ceil(rayon::current_num_threads()).max(BLOCKS_PER_PIECE));
+    let pieces = blocks.par_chunks(
+        blocks.len().div_ceil(selectors.first().map_or(1, |selector| selector.threads)).max(BLOCKS_PER_PIECE),
+    );
     let results = pieces.map(|blocks| {
         let (mut result, mut memory) = (T::default(), Memory::default());
         for block in blocks {

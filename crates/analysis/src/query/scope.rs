@@ -103,7 +103,7 @@ impl<'a> Scope<'a> {
             None => return None,
         }
         let window = (!self.windows.is_empty()).then(|| self.windows[self.run_of(chunk)].clone());
-        Some(Selector::new(ty, window, tests))
+        Some(Selector::new(ty, window, tests, self.recordings.threads_per_chunk()))
     }
 }
 

@@ -7,13 +7,15 @@ use rustc_hash::FxHashMap;
 use super::Shape;
 use crate::names;
 
+const RECENT: usize = 1 << 13;
+
 pub(super) struct StackReader<'a> {
     shape: &'a Shape,
     builder: &'a ProfileBuilder,
-    /// By the raw method, where nothing else tells frames apart. This is the hot path.
-    methods: FxHashMap<u64, FrameId>,
-    /// By the raw method, line and kind.
-    detailed: FxHashMap<[Option<u64>; 3], FrameId>,
+    /// By the raw method, and the raw line and kind where those are wanted.
+    frames: FxHashMap<(u64, u32, u32), FrameId>,
+    /// A quicker look in front of that, where only the method counts: one place for each hash of the raw method.
+    recent: Box<[(u64, Option<FrameId>); RECENT]>,
     /// By the raw class.
     classes: FxHashMap<u64, String>,
     truncated: Option<FrameId>,
@@ -22,8 +24,8 @@ pub(super) struct StackReader<'a> {
 
 impl<'a> StackReader<'a> {
     pub fn new(shape: &'a Shape, builder: &'a ProfileBuilder) -> Self {
-        let (methods, detailed, classes, scratch) = Default::default();
-        Self { shape, builder, methods, detailed, classes, truncated: None, scratch }
+        let (frames, classes, scratch) = Default::default();
+        Self { shape, builder, frames, recent: Box::new([(0, None); RECENT]), classes, truncated: None, scratch }
     }
 
     /// Appends at least one frame, root first.
@@ -32,19 +34,19 @@ impl<'a> StackReader<'a> {
         if let Some(frames) = stack.and_then(|stack| stack.get("frames").array())
             && let Some(method) = frames.item_type().field_index("method")
         {
-            if self.shape.lines || self.shape.kinds {
-                let wanted = |name, is_wanted: bool| frames.item_type().field_index(name).filter(|_| is_wanted);
-                let fields = [Some(method), wanted("lineNumber", self.shape.lines), wanted("type", self.shape.kinds)];
-                frames.each_object(|frame| ids.push(self.detailed_id(frame, fields)));
-            } else {
-                frames.each_object(
-                    #[inline(always)]
-                    |frame| {
-                        let raw = frame.raw_at(method).unwrap_or(0);
-                        ids.push(self.methods.get(&raw).copied().unwrap_or_else(|| self.new_method(frame, raw)));
-                    },
-                );
-            }
+            let wanted = |name, is_wanted: bool| is_wanted.then(|| frames.item_type().field_index(name)).flatten();
+            let details = [wanted("lineNumber", self.shape.lines), wanted("type", self.shape.kinds)];
+            frames.each_object(
+                #[inline(always)]
+                |frame| {
+                    let raw = frame.raw_at(method).unwrap_or(0);
+                    let place = (raw.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT.ilog2())) as usize;
+                    ids.push(match self.recent[place] {
+                        (known, Some(id)) if known == raw => id,
+                        _ => self.look_up(frame, raw, details, place),
+                    });
+                },
+            );
         }
         if ids.len() == start {
             ids.push(self.builder.frame(&Frame::label("[no stack]")));
@@ -54,20 +56,18 @@ impl<'a> StackReader<'a> {
         ids[start..].reverse();
     }
 
-    #[cold]
-    fn new_method(&mut self, frame: Object, raw: u64) -> FrameId {
-        let id = self.resolve(frame);
-        self.methods.insert(raw, id);
-        id
-    }
-
-    fn detailed_id(&mut self, frame: Object, fields: [Option<usize>; 3]) -> FrameId {
-        let key = fields.map(|index| frame.raw_at(index?));
-        self.detailed.get(&key).copied().unwrap_or_else(|| {
+    #[inline(never)]
+    fn look_up(&mut self, frame: Object, method: u64, details: [Option<usize>; 2], place: usize) -> FrameId {
+        let [line, kind] = details.map(|index| index.and_then(|index| frame.raw_at(index)).unwrap_or(0) as u32);
+        let id = self.frames.get(&(method, line, kind)).copied().unwrap_or_else(|| {
             let id = self.resolve(frame);
-            self.detailed.insert(key, id);
+            self.frames.insert((method, line, kind), id);
             id
-        })
+        });
+        if details == [None; 2] {
+            self.recent[place] = (method, Some(id));
+        }
+        id
     }
 
     fn resolve(&mut self, frame: Object) -> FrameId {
@@ -76,7 +76,8 @@ impl<'a> StackReader<'a> {
         let line = self.shape.lines.then(|| frame.get("lineNumber").integer()?.try_into().ok());
         let is_java = self.scratch.class_length > 0;
         self.scratch.line = line.flatten().unwrap_or(0);
-        self.scratch.kind = if is_java && !self.shape.kinds { FrameKind::Java } else { kind(frame.get("type"), is_java) };
+        self.scratch.kind =
+            if is_java && !self.shape.kinds { FrameKind::Java } else { kind(frame.get("type"), is_java) };
         self.builder.frame(&self.scratch)
     }
 

@@ -60,25 +60,14 @@ pub(super) fn weigh(scope: &Scope, plan: &Plan, shape: &Shape, mut timeline: Tim
             },
             || stack_type.into_iter().for_each(|ty| reader.prepare(&reader.metadata().types()[ty])),
         );
-        let mut sums = None;
-        for piece in pieces {
-            slices
-                .lock()
-                .expect("no panic under the lock")
-                .iter_mut()
-                .zip(piece.slices)
-                .for_each(|(total, part)| *total += part);
-            match &mut sums {
-                None => sums = Some(piece.sums),
-                Some(sums) => sums.merge(&piece.sums, |sum, part| {
-                    (sum.amount, sum.samples) = (sum.amount + part.amount, sum.samples + part.samples)
-                }),
-            }
+        for piece in &pieces {
+            let mut slices = slices.lock().expect("no panic under the lock");
+            slices.iter_mut().zip(&piece.slices).for_each(|(total, part)| *total += part);
         }
-        let groups = sums.iter().flat_map(Groups::iter);
-        let mut groups: Vec<_> = groups.map(|(at, key, sum)| Group::new(&reader, at, &selectors[at], &scales[at], key, sum)).collect();
-        // In file order, the processor fetches each stack before it is needed.
-        groups.par_sort_unstable_by_key(|group| group.stack.map(|stack| stack.offset));
+        let group = |(at, key, sum): (usize, _, _)| Group::new(&reader, at, &selectors[at], &scales[at], key, sum);
+        let mut groups: Vec<_> = pieces.par_iter().flat_map_iter(|piece| piece.sums.iter().map(group)).collect();
+        // In file order, each stack is decoded once, and the processor fetches it before it is needed.
+        groups.par_sort_unstable_by_key(|group| (group.offset(), group.at));
         let piece = groups.len().div_ceil(scope.recordings.threads_per_chunk()).max(STACKS_PER_PIECE);
         groups.par_chunks(piece).for_each(|groups| resolve(&reader, groups, &selectors, &scales, shape, &builder));
     });
@@ -121,7 +110,7 @@ fn bind<'a>(
 }
 
 impl<'a> Scale<'a> {
-    #[inline]
+    #[inline(always)]
     fn weigh(&self, selector: &Selector, event: &Event<'a, '_>) -> Sum {
         let Weighing { floor, factors, corrections, .. } = self.weighing;
         let amount = self.amount.as_ref().map_or(1.0, |path| {
@@ -149,7 +138,7 @@ fn overlap(a: &Range<i64>, b: &Range<i64>) -> f64 {
 }
 
 impl<'a> Piece<'a> {
-    #[inline]
+    #[inline(always)]
     fn add(
         &mut self,
         at: usize,
@@ -202,6 +191,7 @@ impl<'a> Piece<'a> {
 }
 
 /// The events of one type with the same thread, stack and target.
+#[derive(Clone, Copy)]
 struct Group<'a, 'k> {
     at: usize,
     stack: Option<Object<'a>>,
@@ -210,10 +200,21 @@ struct Group<'a, 'k> {
 }
 
 impl<'a, 'k> Group<'a, 'k> {
-    fn new(reader: &'a Reader<'a>, at: usize, selector: &Selector<'a>, scale: &Scale, key: &'k [u64], sum: &'k Sum) -> Self {
+    fn new(
+        reader: &'a Reader<'a>,
+        at: usize,
+        selector: &Selector<'a>,
+        scale: &Scale,
+        key: &'k [u64],
+        sum: &'k Sum,
+    ) -> Self {
         let position = usize::from(scale.thread.is_some());
         let stack = scale.stack.and_then(|index| reader.value(&selector.ty.fields[index], key[position]).object());
         Self { at, stack, key, sum }
+    }
+
+    fn offset(&self) -> Option<usize> {
+        self.stack.map(|stack| stack.offset)
     }
 }
 
@@ -227,8 +228,10 @@ fn resolve<'a>(
 ) {
     let (mut stacks, mut batch, mut ids) = (StackReader::new(shape, builder), builder.batch(), Vec::new());
     let (mut threads, mut targets): (FxHashMap<_, FrameId>, FxHashMap<_, FrameId>) = Default::default();
-    for &Group { at, stack, key, sum } in groups {
-        let scale = &scales[at];
+    let has_labels = shape.threads || shape.targets;
+    let is_same = |a: &Group, b: &Group| a.offset() == b.offset() && (!has_labels || (a.at, a.key) == (b.at, b.key));
+    for same in groups.chunk_by(is_same) {
+        let (Group { at, stack, key, .. }, scale) = (same[0], &scales[same[0].at]);
         ids.clear();
         if shape.threads {
             let field = scale.thread.map(|index| (index, key[0]));
@@ -245,10 +248,12 @@ fn resolve<'a>(
         if shape.targets && (shape.without_frames || !scale.targets.is_empty()) {
             let key = &key[key.len() - scale.targets.len()..];
             ids.push(*targets.entry((at, key)).or_insert_with(|| {
-                let mut names = scale.targets.iter().zip(key).map(|(path, &raw)| Cell::of(&path.value(reader, raw)).text());
+                let mut names =
+                    scale.targets.iter().zip(key).map(|(path, &raw)| Cell::of(&path.value(reader, raw)).text());
                 builder.frame(&Frame::label(names.find(|name| !name.is_empty()).unwrap_or_else(|| "[none]".into())))
             }));
         }
-        batch.add(&ids, Weight { amount: sum.amount.round() as u64, samples: sum.samples });
+        let amount = same.iter().map(|group| group.sum.amount).sum::<f64>().round() as u64;
+        batch.add(&ids, Weight { amount, samples: same.iter().map(|group| group.sum.samples).sum() });
     }
 }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::Export;
-use crate::frame::FrameId;
-use crate::profile::{Profile, Stack, shared_length};
+use crate::ordered::write_in_order;
+use crate::profile::{Profile, Stack};
 
 /// Few enough that their text stays in the processor's cache.
 const LINES_PER_PIECE: usize = 128;
@@ -16,23 +16,18 @@ pub(super) fn write(export: &Export, out: &mut (dyn Write + Send)) -> io::Result
     let breaks_a_line = |c: char| c == ';' || c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
     let names: Vec<String> =
         profile.frames.par_iter().map(|frame| export.name(frame).replace(breaks_a_line, "_") + ";").collect();
-    let mut text = Vec::new();
-    for stacks in profile.stacks.chunks(LINES_PER_PIECE) {
-        text.clear();
-        append_lines(&mut text, profile, stacks, &names);
-        out.write_all(&text)?;
-    }
-    Ok(())
+    write_in_order(&profile.stacks, LINES_PER_PIECE, out, |(), stacks, text| {
+        append_lines(text, profile, stacks, &names)
+    })
 }
 
 /// Sorted stacks share most of their frames with the one before, whose text is copied in one piece.
 fn append_lines(text: &mut Vec<u8>, profile: &Profile, stacks: &[Stack], names: &[String]) {
-    let (mut previous, mut previous_start): (&[FrameId], usize) = (&[], 0);
-    let mut ends = vec![0];
+    let (mut previous_start, mut ends) = (0, vec![0]);
     for stack in stacks {
         let (frames, start) = (profile.frames_of(stack), text.len());
         // The previous line's last frame ends in a space, so it is not shared.
-        let shared = shared_length(&previous[..previous.len().saturating_sub(1)], frames);
+        let shared = stack.shared.min(ends.len().saturating_sub(2));
         ends.truncate(shared + 1);
         text.extend_from_within(previous_start..previous_start + ends[shared]);
         for frame in &frames[shared..] {
@@ -43,6 +38,6 @@ fn append_lines(text: &mut Vec<u8>, profile: &Profile, stacks: &[Stack], names: 
         text.push(b' ');
         text.extend_from_slice(itoa::Buffer::new().format(stack.weight.amount).as_bytes());
         text.push(b'\n');
-        (previous, previous_start) = (frames, start);
+        previous_start = start;
     }
 }
