@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod output;
+mod print;
 mod progress;
 mod table;
 mod text;
@@ -12,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{flame, overview, summary, top};
+use commands::{flame, gc, metadata, overview, summary, top, view};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -40,8 +41,16 @@ enum Command {
     Flame(flame::Args),
     /// List a profile's heaviest methods, threads, classes, locks or files
     Top(top::Args),
+    /// Explain each garbage collection, and what they add up to
+    Gc(gc::Args),
     /// Count the events of each type
     Summary(summary::Args),
+    /// Print events as text, JSON, JSON Lines, XML or CSV
+    Print(commands::print::Args),
+    /// Describe the event types and their fields
+    Metadata(metadata::Args),
+    /// Show one of the JDK's named views, or any event type as a table
+    View(view::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -49,6 +58,10 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Flame(args)) => flame::run(args),
         Some(Command::Top(args)) => top::run(args),
         Some(Command::Summary(args)) => summary::run(args),
+        Some(Command::Gc(args)) => gc::run(args),
+        Some(Command::Print(args)) => commands::print::run(args),
+        Some(Command::Metadata(args)) => metadata::run(args),
+        Some(Command::View(args)) => view::run(args),
         None => {
             reject_misspelt_command(&cli.overview)?;
             overview::run(cli.overview)

@@ -3,13 +3,29 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use jheft_analysis::query::Cell;
+use jheft_jfr::{FOREVER, Unit};
+use jheft_profile::{format_bytes, format_count, format_nanos};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 /// Control characters, and marks that reorder what is around them, as visible escapes.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_hidden = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    escape(text, is_hidden)
+}
+
+/// The same for text that may run over several lines.
+pub fn printable_lines(text: &str) -> Cow<'_, str> {
+    let has_lone_return = text.contains('\r') && text.split("\r\n").any(|line| line.contains('\r'));
+    escape(text, |c| is_hidden(c) && !matches!(c, '\n' | '\t') && (c != '\r' || has_lone_return))
+}
+
+fn is_hidden(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escape(text: &str, is_hidden: impl Fn(char) -> bool + Copy) -> Cow<'_, str> {
     if !text.contains(is_hidden) {
         return text.into();
     }
@@ -20,17 +36,38 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
+/// Rounded, and with its unit.
+pub fn cell(cell: &Cell, unit: Unit, clock: Clock) -> String {
+    let number = cell.number().unwrap_or(0.0);
+    match (cell, unit) {
+        (Cell::Null, _) => "N/A".into(),
+        _ if number.is_nan() || number == i64::MIN as f64 => "N/A".into(),
+        (Cell::Duration(FOREVER), _) => "Forever".into(),
+        (Cell::Duration(_), _) => format_nanos(number),
+        (Cell::Time(time), _) => clock.time_of_day(*time),
+        (Cell::Integer(address), Unit::Address) => format!("0x{:08X}", *address as u64),
+        (Cell::Integer(_) | Cell::Number(_), Unit::Bytes) => format_bytes(number),
+        (Cell::Integer(_) | Cell::Number(_), Unit::BytesPerSecond) => format_bytes(number) + "/s",
+        (Cell::Integer(_) | Cell::Number(_), Unit::Bits) => format_bytes(number).replace('B', "bit"),
+        (Cell::Integer(_) | Cell::Number(_), Unit::BitsPerSecond) => format_bytes(number).replace('B', "bit/s"),
+        (Cell::Integer(_) | Cell::Number(_), Unit::Fraction) => format!("{:.2}%", number * 100.0),
+        (Cell::Integer(whole), Unit::Hertz) => format_count(*whole) + " Hz",
+        (Cell::Integer(whole), _) => whole.to_string(),
+        _ => cell.text(),
+    }
+}
+
 pub fn share(part: u64, whole: u64) -> String {
     format!("{:.1}%", part as f64 * 100.0 / whole.max(1) as f64)
 }
 
 pub fn nanos(nanos: i64) -> String {
-    jheft_profile::format_nanos(nanos as f64)
+    format_nanos(nanos as f64)
 }
 
 /// `1 chunk`, `1,024 chunks`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", jheft_profile::format_count(count as i128), if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", format_count(count as i128), if count == 1 { "" } else { "s" })
 }
 
 /// The recording machine's clock.

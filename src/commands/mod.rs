@@ -1,6 +1,10 @@
 //! One file for each command: its flags, and its result as text.
 
 pub mod flame;
+pub mod gc;
+pub mod metadata;
 pub mod overview;
+pub mod print;
 pub mod summary;
 pub mod top;
+pub mod view;

@@ -11,17 +11,23 @@
 //! ```
 
 mod error;
+mod events;
+pub mod gc;
 pub mod names;
 pub mod overview;
 pub mod quantity;
 pub mod query;
 mod recordings;
+mod related;
 mod runs;
 mod settings;
 pub mod summary;
 pub mod top;
+pub mod views;
 mod weights;
 
 pub use error::Error;
+pub use events::EventTypes;
 pub use recordings::Recordings;
+pub use related::Relation;
 pub use weights::{Events, Measure, ProfileKind, ProfileRequest, Shape, Timeline, Weighed};

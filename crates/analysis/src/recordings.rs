@@ -1,6 +1,6 @@
 //! The recordings that one command is about.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use jheft_input::{Input, progress};
@@ -23,7 +23,7 @@ impl Recordings {
     /// A folder or an archive stands for the recordings in it. Of those, an unreadable one is named and left out.
     pub fn open(paths: &[PathBuf]) -> Result<Self, Error> {
         let (mut files, mut left_out) = (Vec::new(), Vec::new());
-        for (path, opened) in paths.iter().zip(paths.par_iter().map(open_path).collect::<Vec<_>>()) {
+        for (path, opened) in paths.iter().zip(paths.par_iter().map(|path| open_path(path)).collect::<Vec<_>>()) {
             let (readable, failed): (Vec<_>, Vec<_>) = opened?.into_iter().partition(Result::is_ok);
             let mut errors = failed.into_iter().filter_map(Result::err);
             if readable.is_empty() {
@@ -157,7 +157,7 @@ impl Recordings {
     }
 }
 
-fn open_path(path: &PathBuf) -> Result<Vec<Result<Recording, Error>>, Error> {
+fn open_path(path: &Path) -> Result<Vec<Result<Recording, Error>>, Error> {
     if !path.is_dir() {
         return Ok(read_all(Input::open(path)?, false));
     }

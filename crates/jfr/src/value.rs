@@ -145,6 +145,11 @@ impl<'a> Array<'a> {
         self.length == 0
     }
 
+    /// At most the first `count` items.
+    pub fn first(self, count: usize) -> Self {
+        Self { length: self.length.min(count), ..self }
+    }
+
     pub fn item_type(&self) -> &'a Type {
         &self.reader.metadata().types()[self.field.type_index]
     }

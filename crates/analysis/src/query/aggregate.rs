@@ -125,6 +125,8 @@ impl Accumulator<Cell> {
             }
             (Aggregate::Min | Aggregate::First, Some([(_, cell), _]))
             | (Aggregate::Max | Aggregate::Last, Some([_, (_, cell)])) => cell,
+            // One value has not changed by zero: its change is unknown.
+            _ if self.count == 1 => Cell::Null,
             (_, Some([(_, first), (_, last)])) => match (first, last) {
                 (Cell::Integer(first), Cell::Integer(last)) => Cell::Integer(last - first),
                 (Cell::Time(first) | Cell::Duration(first), Cell::Time(last) | Cell::Duration(last)) => {

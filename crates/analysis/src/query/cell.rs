@@ -34,6 +34,14 @@ impl Cell {
         Self::at_depth(value, 0)
     }
 
+    /// With at most this many frames of a stack.
+    pub fn with_depth(value: &Value, frames: usize) -> Self {
+        match value.get("frames").array() {
+            Some(all) => Self::List(all.iter().take(frames).map(|frame| Self::of(&frame)).collect()),
+            None => Self::of(value),
+        }
+    }
+
     fn at_depth(value: &Value, depth: usize) -> Self {
         match value {
             Value::Null | Value::Duration(ABSENT) | Value::Time(ABSENT) => Self::Null,

@@ -1,18 +1,28 @@
 //! A way to a value in an event, such as `heapSpace.committedSize` or `stackTrace.topFrame.method`.
 
-use jheft_jfr::{Field, Metadata, Reader, Type, Value};
+use jheft_jfr::{Array, Field, Metadata, Object, Reader, Type, Value};
 use jheft_profile::is_library;
 
 use crate::names;
 
-/// Which frame of a stack, by the name that follows `stackTrace.`.
-const FRAMES: [(&str, fn(&Value) -> bool); 3] = [
-    ("topFrame", |_| true),
-    ("topApplicationFrame", |method| {
-        method.object().is_some_and(|it| !names::is_native_function(&it) && !is_library(&names::frame_name(&it)))
+/// Finds a frame in a stack.
+type Choice = for<'a> fn(Array<'a>) -> Option<Value<'a>>;
+
+/// By the name that follows `stackTrace.`.
+const FRAMES: [(&str, Choice); 4] = [
+    ("topFrame", |frames| frames.iter().next()),
+    ("topApplicationFrame", application_frame),
+    ("siteFrame", |frames| application_frame(frames).or_else(|| frames.iter().next())),
+    ("topNotInitFrame", |frames| {
+        frames.iter().find(|frame| frame.get("method").get("name").text().is_none_or(|name| name != "<init>"))
     }),
-    ("topNotInitFrame", |method| method.get("name").text().is_none_or(|name| name != "<init>")),
 ];
+
+fn application_frame(frames: Array) -> Option<Value> {
+    let is_application =
+        |method: Object| !names::is_native_function(&method) && !is_library(&names::frame_name(&method));
+    frames.iter().find(|frame| frame.get("method").object().is_some_and(is_application))
+}
 
 /// A path bound to one event type of one chunk.
 #[derive(Clone)]
@@ -27,7 +37,7 @@ pub(crate) struct Path<'a> {
 #[derive(Clone, Copy)]
 enum Step {
     Field(usize),
-    Frame(fn(&Value) -> bool),
+    Frame(Choice),
 }
 
 impl<'a> Path<'a> {
@@ -43,7 +53,7 @@ impl<'a> Path<'a> {
         for name in rest.into_iter().flat_map(|rest| rest.split('.')) {
             let owner = metadata.value_type(path.leaf);
             let (step, index) = match FRAMES.iter().find(|(frame, _)| *frame == name) {
-                Some(&(_, is_wanted)) => (Step::Frame(is_wanted), owner.field_index("frames")?),
+                Some(&(_, choice)) => (Step::Frame(choice), owner.field_index("frames")?),
                 None => owner.field_index(name).map(|index| (Step::Field(index), index))?,
             };
             path.steps.push(step);
@@ -60,12 +70,7 @@ impl<'a> Path<'a> {
     pub fn value(&self, reader: &'a Reader<'a>, raw: u64) -> Value<'a> {
         self.steps.iter().fold(reader.value(self.field, raw), |value, step| match *step {
             Step::Field(index) => value.object().map_or(Value::Null, |object| object.at(index)),
-            Step::Frame(is_wanted) => {
-                let frames = value.get("frames").array();
-                frames
-                    .and_then(|frames| frames.iter().find(|frame| is_wanted(&frame.get("method"))))
-                    .unwrap_or(Value::Null)
-            }
+            Step::Frame(choice) => value.get("frames").array().and_then(choice).unwrap_or(Value::Null),
         })
     }
 

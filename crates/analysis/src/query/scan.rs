@@ -72,6 +72,11 @@ impl<'a> Selector<'a> {
         start..start.saturating_add(self.duration.and_then(|index| event.integer(index)).unwrap_or(0))
     }
 
+    /// Orders events more finely than nanoseconds do.
+    pub fn end_ticks(&self, event: &Event) -> i64 {
+        self.start.into_iter().chain(self.duration).fold(0, |ticks, index| ticks.wrapping_add(event.raw[index] as i64))
+    }
+
     #[inline(always)]
     fn accepts(&self, event: &Event<'a, '_>, memory: &mut Memory) -> bool {
         let overlaps = |window: &Range<i64>| {

@@ -34,7 +34,7 @@ pub struct Source {
 
 #[derive(Debug, Clone)]
 pub struct Column {
-    /// A field's path, or one of the constants of [`Column`].
+    /// A field's path, several with `|` between to take the first that a type has, or a constant of [`Column`].
     pub field: String,
     /// `None` for a key to group by.
     pub aggregate: Option<Aggregate>,
@@ -45,6 +45,8 @@ pub struct Column {
 impl Column {
     pub const TYPE_NAME: &str = "eventType.name";
     pub const TYPE_LABEL: &str = "eventType.label";
+    /// The label of the type whose id is in the field `id`.
+    pub const TYPE_WITH_ID: &str = "eventType.withId";
     /// The JVM's life, counted from 1.
     pub const RUN: &str = "eventType.run";
 
@@ -74,10 +76,35 @@ pub struct Table {
 }
 
 /// What the metadata says about a column's field.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
 pub struct Heading {
     pub label: String,
+    #[serde(serialize_with = "unit_name")]
     pub unit: Unit,
+}
+
+fn unit_name<S: serde::Serializer>(unit: &Unit, serializer: S) -> Result<S::Ok, S::Error> {
+    let name = match unit {
+        Unit::None => return serializer.serialize_none(),
+        Unit::SpanTicks | Unit::Span(_) => "nanoseconds",
+        Unit::TimeTicks | Unit::TimeMillis => "epoch nanoseconds",
+        Unit::Bytes => "bytes",
+        Unit::Bits => "bits",
+        Unit::BytesPerSecond => "bytes per second",
+        Unit::BitsPerSecond => "bits per second",
+        Unit::Hertz => "hertz",
+        Unit::Fraction => "fraction",
+        Unit::Address => "address",
+    };
+    serializer.serialize_str(name)
+}
+
+fn bind_first<'a>(metadata: &'a Metadata, ty: &'a Type, paths: &str) -> Option<Path<'a>> {
+    paths.split('|').find_map(|path| Path::bind(metadata, ty, path))
+}
+
+fn type_label(metadata: &Metadata, ty: &Type) -> Cell {
+    Cell::Text(metadata.label(&ty.annotations).unwrap_or(&ty.name).to_owned())
 }
 
 /// Where a column's value comes from, for one event type of one chunk.
@@ -85,6 +112,7 @@ enum Input<'a> {
     Nothing,
     Constant(Cell),
     Field(Path<'a>),
+    TypeWithId(usize),
 }
 
 struct Binding<'a> {
@@ -101,11 +129,17 @@ impl<'a> Input<'a> {
             Self::Nothing => Cell::Null,
             Self::Constant(cell) => cell.clone(),
             Self::Field(path) => Cell::of(&path.value(reader, raw)),
+            Self::TypeWithId(_) => {
+                reader.metadata().by_id(raw).map_or(Cell::Null, |ty| type_label(reader.metadata(), ty))
+            }
         }
     }
 
     fn index(&self) -> Option<usize> {
-        if let Self::Field(path) = self { Some(path.index) } else { None }
+        match self {
+            Self::Field(Path { index, .. }) | Self::TypeWithId(index) => Some(*index),
+            Self::Nothing | Self::Constant(_) => None,
+        }
     }
 
     #[inline]
@@ -167,7 +201,7 @@ impl Query {
         let is_fed_by =
             |ty: &Type| self.sources.iter().enumerate().any(|(at, source)| self.feeds(column, at) && source.takes(ty));
         let mut types = recordings.all_types().filter(|(_, ty)| ty.is_event() && is_fed_by(ty));
-        let found = types.find_map(|(metadata, ty)| Some((metadata, Path::bind(metadata, ty, &column.field)?.leaf)));
+        let found = types.find_map(|(metadata, ty)| Some((metadata, bind_first(metadata, ty, &column.field)?.leaf)));
         let label = found.and_then(|(metadata, field)| metadata.label(&field.annotations)).unwrap_or(&column.field);
         let unit = match (column.aggregate, found) {
             (Some(Aggregate::Count | Aggregate::Distinct), _) | (_, None) => Unit::None,
@@ -185,11 +219,10 @@ impl Query {
     ) -> (Vec<Selector<'a>>, Vec<Binding<'a>>) {
         let input = |metadata: &'a Metadata, ty: &'a Type, column: &Column| match column.field.as_str() {
             Column::TYPE_NAME => Input::Constant(Cell::Text(ty.name.clone())),
-            Column::TYPE_LABEL => {
-                Input::Constant(Cell::Text(metadata.label(&ty.annotations).unwrap_or(&ty.name).to_owned()))
-            }
+            Column::TYPE_LABEL => Input::Constant(type_label(metadata, ty)),
+            Column::TYPE_WITH_ID => ty.field_index("id").map_or(Input::Nothing, Input::TypeWithId),
             Column::RUN => Input::Constant(Cell::Integer(scope.run_of(chunk) as i128 + 1)),
-            field => Path::bind(metadata, ty, field).map_or(Input::Nothing, Input::Field),
+            field => bind_first(metadata, ty, field).map_or(Input::Nothing, Input::Field),
         };
         let (mut selectors, mut bindings) = (Vec::new(), Vec::new());
         for (at, source) in self.sources.iter().enumerate() {

@@ -112,7 +112,7 @@ const OUTSIDE_TLAB: Row = row("jdk.ObjectAllocationOutsideTLAB", Field("allocati
 const SAMPLED_LOCK: Amount = AtLeast("duration", interval(MONITOR, &["lock"], 0));
 const THROWN_ERROR: Row = row(ERROR, One, &["thrownClass"]);
 /// A thread parked on a condition, a queue or a future waits for work, not for a lock.
-const LOCKS: Only = Only::Matching(
+pub(super) const LOCKS: Only = Only::Matching(
     "parkedClass",
     r"java\.util\.concurrent\.(locks\.(Reentrant(ReadWrite)?Lock\$\w*Sync|StampedLock)|Semaphore\$\w*Sync)",
 );

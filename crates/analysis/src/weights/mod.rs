@@ -18,6 +18,7 @@ use crate::error::Error;
 use crate::query::{DuringSummary, Filter, Pattern, Scope};
 use crate::recordings::Recordings;
 use plan::Plan;
+pub(crate) use plan::lock_parks;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,6 +54,8 @@ pub enum Measure {
 #[derive(Debug, Clone, Default)]
 pub struct Shape {
     pub without_frames: bool,
+    /// Only the frame that was running.
+    pub leaf_only: bool,
     /// The thread's name as the root.
     pub threads: bool,
     /// The allocated class, lock, file or host as the leaf.
@@ -69,6 +72,8 @@ pub struct Shape {
 #[derive(Debug, Clone)]
 pub struct ProfileRequest {
     pub events: Events,
+    /// Of a profile's event types, only this one.
+    pub only_event: Option<String>,
     pub measure: Measure,
     /// Of native allocations, only those with no later free.
     pub unfreed: bool,
@@ -125,6 +130,11 @@ impl ProfileKind {
         ][self as usize]
     }
 
+    /// Every event type that can be part of it.
+    pub(crate) fn events(self) -> impl Iterator<Item = &'static str> {
+        families::FAMILIES.iter().filter(move |family| family.kind == self).flat_map(families::Family::events)
+    }
+
     fn unit(self) -> Unit {
         match self {
             Self::Cpu | Self::Wall | Self::Lock | Self::Io => Unit::Nanoseconds,
@@ -141,7 +151,16 @@ impl ProfileRequest {
 
     pub fn new(events: Events) -> Self {
         let (filter, shape) = Default::default();
-        Self { events, measure: Measure::Cost, unfreed: false, states: Vec::new(), filter, shape, time_slices: 0 }
+        Self {
+            events,
+            only_event: None,
+            measure: Measure::Cost,
+            unfreed: false,
+            states: Vec::new(),
+            filter,
+            shape,
+            time_slices: 0,
+        }
     }
 
     /// The filter, with the thread states as one more condition. Writers spell them `STATE_RUNNABLE` or `RUNNABLE`.
@@ -176,13 +195,7 @@ impl Recordings {
 
     /// The profiles that have events, or may have once their events are looked at.
     pub fn profile_kinds(&self) -> Vec<ProfileKind> {
-        let has_events = |kind| {
-            families::FAMILIES
-                .iter()
-                .filter(|family| family.kind == kind)
-                .any(|family| family.events().any(|event| self.has_events(event)))
-        };
-        ProfileKind::ALL.into_iter().filter(|&kind| has_events(kind)).collect()
+        ProfileKind::ALL.into_iter().filter(|kind| kind.events().any(|event| self.has_events(event))).collect()
     }
 
     fn empty_timeline(&self, scope: &Scope, slices: usize) -> Timeline {

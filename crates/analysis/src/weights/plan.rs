@@ -63,6 +63,9 @@ impl Plan {
             Events::Profile(kind) => Self::for_profile(recordings, *kind, request)?,
             Events::Type(name) => Self::for_type(recordings, &recordings.event_name(name)?, &request.measure)?,
         };
+        if let Some(event) = &request.only_event {
+            plan.chunks.iter_mut().for_each(|chunk| chunk.weighings.retain(|weighing| weighing.event == *event));
+        }
         if let Some(field) = &request.shape.target_field {
             check_field(recordings, field, |ty| plan.reads(ty))?;
             plan.weighings().for_each(|weighing| weighing.target = vec![field.clone()]);
@@ -346,6 +349,11 @@ impl Interval {
         };
         history.into_iter().flatten().filter_map(|(since, text)| Some((*since, read(text)? as f64))).collect()
     }
+}
+
+/// Tells the parks that wait for a lock.
+pub(crate) fn lock_parks() -> Condition {
+    families::LOCKS.condition(None).expect("the table has a condition for it")
 }
 
 impl Only {

@@ -36,7 +36,7 @@ impl<'a> StackReader<'a> {
         {
             let wanted = |name, is_wanted: bool| is_wanted.then(|| frames.item_type().field_index(name)).flatten();
             let details = [wanted("lineNumber", self.shape.lines), wanted("type", self.shape.kinds)];
-            frames.each_object(
+            frames.first(if self.shape.leaf_only { 1 } else { usize::MAX }).each_object(
                 #[inline(always)]
                 |frame| {
                     let raw = frame.raw_at(method).unwrap_or(0);
@@ -50,7 +50,7 @@ impl<'a> StackReader<'a> {
         }
         if ids.len() == start {
             ids.push(self.builder.frame(&Frame::label("[no stack]")));
-        } else if stack.is_some_and(|stack| stack.get("truncated").is_true()) {
+        } else if !self.shape.leaf_only && stack.is_some_and(|stack| stack.get("truncated").is_true()) {
             ids.push(*self.truncated.get_or_insert_with(|| self.builder.frame(&Frame::truncated())));
         }
         ids[start..].reverse();
