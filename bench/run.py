@@ -13,9 +13,8 @@ from statistics import median
 
 from jobs import SUITES, Command, Job
 from recordings import NAMES, recording
-from tools import CONVERTER, GNU_TIME, JAVA, JFR
+from tools import CONVERTER, GNU_TIME, JAVA, JFR, RELEASE_BINARY
 
-RELEASE_BINARY = Path(__file__).resolve().parent.parent / "target/release/jheft"
 PEERS = {"jfr": [str(JFR)], "converter": [str(JAVA), "-jar", str(CONVERTER)]}
 # Short runs are noisier, and cheap to repeat.
 JHEFT_RUNS_PER_ROUND = 3
