@@ -2,6 +2,7 @@
 
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jheft_analysis::query::{Condition, During, Filter, Moment, Pattern, Slowest};
@@ -89,6 +90,11 @@ pub struct ProfileArgs {
     /// With --during: only the slowest share (1%) or number (10) of those events
     #[arg(long, value_name = "SHARE", requires = "during")]
     slowest: Option<Slowest>,
+}
+
+pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let nanos = jheft_analysis::quantity::parse_nanos(text).and_then(|nanos| u64::try_from(nanos).ok());
+    nanos.map(Duration::from_nanos).ok_or("write a time with its unit, such as 30s or 5m")
 }
 
 fn profile_kind() -> impl TypedValueParser<Value = ProfileKind> {

@@ -1,7 +1,9 @@
 //! The command line: arguments and rendering. All analysis is in the crates.
 
 mod args;
+mod async_library;
 mod commands;
+mod evidence;
 mod output;
 mod print;
 mod progress;
@@ -13,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{flame, gc, metadata, overview, summary, top, view};
+use commands::{dump, flame, gc, metadata, overview, ps, record, summary, top, view};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -51,6 +53,13 @@ enum Command {
     Metadata(metadata::Args),
     /// Show one of the JDK's named views, or any event type as a table
     View(view::Args),
+    /// List the running JVMs
+    Ps(ps::Args),
+    /// Record a running JVM, or launch a command with recording on
+    Record(record::Args),
+    /// Take thread dumps or a heap dump of a running JVM
+    #[command(subcommand)]
+    Dump(dump::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -62,6 +71,9 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Print(args)) => commands::print::run(args),
         Some(Command::Metadata(args)) => metadata::run(args),
         Some(Command::View(args)) => view::run(args),
+        Some(Command::Ps(args)) => ps::run(args),
+        Some(Command::Record(args)) => record::run(args),
+        Some(Command::Dump(args)) => dump::run(args),
         None => {
             reject_misspelt_command(&cli.overview)?;
             overview::run(cli.overview)

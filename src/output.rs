@@ -73,7 +73,7 @@ fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyho
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Ok(buffered(File::options().write(true).open(path)?, content)?);
     }
-    if existing.is_some() && Input::open(path)?.iter().any(|input| is_evidence(input.bytes())) {
+    if existing.is_some() && Input::open(path).iter().flatten().any(|input| is_evidence(input.bytes())) {
         bail!("it is a recording or a dump, which jheft never overwrites");
     }
     let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());

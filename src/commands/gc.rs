@@ -92,14 +92,13 @@ fn render(gc: &GcReport, heading: impl Fn(usize) -> String, clock: Clock, out: &
         write!(out, "{}", heading(totals.run))?;
         table.write(out, 0)?;
         writeln!(out)?;
-        summarise(totals, collections.iter().any(|it| it.concurrent && it.name.as_deref() != Some("G1Old")))
-            .write(out, 0)?;
+        summarise(totals).write(out, 0)?;
         writeln!(out)?;
     }
     Ok(())
 }
 
-fn summarise(totals: &Totals, frees_concurrently: bool) -> TextTable {
+fn summarise(totals: &Totals) -> TextTable {
     let Totals { pauses, allocation_stalls: stalls, .. } = totals;
     let mut table = TextTable::new([("", Left), ("", Left)]);
     table.row(["Collections".into(), format!("{} in {}", totals.collections, nanos(totals.recorded_nanos))]);
@@ -117,7 +116,7 @@ fn summarise(totals: &Totals, frees_concurrently: bool) -> TextTable {
     if let Some(rate) = totals.allocated_bytes_per_second {
         table.row([
             "Allocation".into(),
-            format!("{} {}/s", if frees_concurrently { "at least" } else { "about" }, format_bytes(rate)),
+            format!("{} {}/s", if totals.allocation_is_lower_bound { "at least" } else { "about" }, format_bytes(rate)),
         ]);
     }
     if let Some(rate) = totals.promoted_bytes_per_second {

@@ -37,10 +37,10 @@ pub fn run_line(run: &RunDescription) -> String {
 }
 
 pub fn render(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
-    for (number, run) in (1..).zip(&overview.runs).take(RUNS_LISTED) {
+    for run in overview.runs.iter().take(RUNS_LISTED) {
         let (clock, length) =
             (Clock::new(run.utc_offset_seconds), text::nanos(run.end_nanos.saturating_sub(run.start_nanos)));
-        let number = if overview.runs.len() > 1 { format!("Run {number}, ") } else { String::new() };
+        let number = if overview.runs.len() > 1 { format!("Run {}, ", run.run) } else { String::new() };
         writeln!(
             out,
             "{number}{}\n{length} from {} UTC{}",

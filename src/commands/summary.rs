@@ -28,8 +28,8 @@ fn render(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         summary.version, summary.chunks
     )?;
     let width = summary.events.iter().map(|event| event.name.chars().count()).max().unwrap_or(0).min(200);
-    writeln!(out, " {:width$} {:>10}  {:>12} \n{}", "Event Type", "Count", "Size (bytes)", "=".repeat(width + 26))?;
+    writeln!(out, " {:width$} {:>9}  {:>12} \n{}", "Event Type", "Count", "Size (bytes)", "=".repeat(width + 26))?;
     summary.events.iter().try_for_each(|event| {
-        writeln!(out, " {:width$} {:>10}  {:>12}", printable(&event.name), event.count, event.bytes)
+        writeln!(out, " {:width$} {:>9}  {:>12}", printable(&event.name), event.count, event.bytes)
     })
 }

@@ -46,9 +46,9 @@ fn key_named(name: &str, is_custom: bool) -> By {
         "package" => By::Package,
         "site" => By::Site,
         "thread" => By::Thread,
-        "target" | "type" | "allocated" | "allocated-class" | "exception" | "lock" | "file" | "host" if !is_custom => {
-            By::Target
-        }
+        "target" | "type" | "allocated" | "allocated-class" | "exception" | "lock" if !is_custom => By::Target,
+        "file" if !is_custom => By::Field("path".into()),
+        "host" if !is_custom => By::Field("host|address".into()),
         field => By::Field(field.to_owned()),
     }
 }
@@ -85,7 +85,7 @@ fn render(top: &Top, by: &By, clock: Clock, out: &mut dyn Write) -> io::Result<(
     let (name, has_total) = match by {
         By::Callers(method) => (format!("Callers of {method}"), true),
         By::Callees(method) => (format!("Called by {method}"), true),
-        By::Field(field) => (field.clone(), false),
+        By::Field(field) => (field.split('|').take(1).collect(), false),
         other => (format!("{other:?}"), !matches!(other, By::Thread | By::Target)),
     };
     let weight =

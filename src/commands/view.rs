@@ -87,7 +87,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
         let mut tables: Vec<ViewTable> = Vec::new();
         each_table(&mut |page| {
-            match tables.last_mut().filter(|last| last.title == page.title) {
+            match tables.last_mut().filter(|last| last.title == page.title && last.columns == page.columns) {
                 Some(table) => table.rows.extend(page.rows),
                 None => tables.push(page),
             }

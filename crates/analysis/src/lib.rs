@@ -20,6 +20,7 @@ pub mod query;
 mod recordings;
 mod related;
 mod runs;
+mod secrets;
 mod settings;
 pub mod summary;
 pub mod top;

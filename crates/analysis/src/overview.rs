@@ -21,6 +21,8 @@ pub struct Overview {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RunDescription {
+    /// Counted from 1.
+    pub run: usize,
     pub file: String,
     pub jvm: Option<String>,
     pub pid: Option<i64>,
@@ -53,11 +55,12 @@ impl Recordings {
                 Err(error) => return Err(error),
             }
         }
-        Ok(Overview { runs: self.describe_runs(), profiles })
+        let runs = self.describe_runs().into_iter().filter(|it| filter.run.is_none_or(|run| run == it.run)).collect();
+        Ok(Overview { runs, profiles })
     }
 
     pub fn describe_runs(&self) -> Vec<RunDescription> {
-        let runs = self.runs().all.iter().map(|run| {
+        let runs = (1..).zip(&self.runs().all).map(|(number, run)| {
             let first = self.chunk(run.chunks[0]);
             let information = run.chunks.iter().find_map(|&chunk| {
                 let reader = self.chunk(chunk).reader();
@@ -72,6 +75,7 @@ impl Recordings {
             let (jvm, pid, main) = information.unwrap_or_default();
             let utc_offset_seconds = first.metadata().utc_offset_seconds;
             RunDescription {
+                run: number,
                 file: first.file().to_owned(),
                 jvm,
                 pid,

@@ -35,13 +35,9 @@ impl Recordings {
         Ok(Self::new(files, left_out))
     }
 
-    pub fn from_files(files: Vec<Recording>) -> Self {
-        Self::new(files, Vec::new())
-    }
-
     /// Two dumps of one running recording share chunks, which must count once.
     fn new(files: Vec<Recording>, mut left_out: Vec<String>) -> Self {
-        let identity = |chunk: &Chunk| (chunk.header.start_nanos, chunk.header.start_ticks);
+        let identity = |chunk: &Chunk| chunk.header.identity();
         let all = || {
             files
                 .iter()
@@ -58,13 +54,9 @@ impl Recordings {
         let kept = all().filter(|(file, _, chunk)| fullest[&identity(chunk)].0 == *file);
         let chunks: Vec<_> = kept.map(|(file, at, _)| (file, at)).collect();
         if let repeated @ 1.. = all().count() - chunks.len() {
-            left_out.push(format!("the files share {repeated} chunks, which are counted once"));
+            left_out.push(format!("chunks that are in several files count once: {repeated} left out"));
         }
         Self { files, chunks, runs: OnceLock::new(), left_out }
-    }
-
-    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.files.iter().map(Recording::name)
     }
 
     /// What to call them in a title or a message.

@@ -99,7 +99,7 @@ fn segments(recordings: &Recordings) -> Vec<Segment> {
     let mut segments: Vec<Segment> = Vec::new();
     let mut copies = FxHashMap::default();
     for (index, chunk) in recordings.chunks().enumerate() {
-        let seen = copies.entry((chunk.header.start_nanos, chunk.header.start_ticks)).or_insert(0);
+        let seen = copies.entry(chunk.header.identity()).or_insert(0);
         let next = Segment {
             jvm: jvm_of(chunk),
             copy: std::mem::replace(seen, *seen + 1),

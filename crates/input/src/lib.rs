@@ -112,7 +112,8 @@ impl Input {
 }
 
 fn map(file: &File) -> io::Result<Storage> {
-    // SAFETY: another process may change the file. Readers check every bound, so that gives wrong bytes at worst.
+    // SAFETY: readers check every bound, so a file that another process rewrites gives only wrong bytes. One that it
+    // shortens ends this process with SIGBUS.
     unsafe { Mmap::map(file) }.map(Storage::Mapped)
 }
 

@@ -45,6 +45,11 @@ impl Header {
         })
     }
 
+    /// The same for every copy of a chunk, also one taken before it was finished.
+    pub fn identity(&self) -> (i64, i64) {
+        (self.start_nanos, self.start_ticks)
+    }
+
     pub fn end_nanos(&self) -> i64 {
         self.start_nanos.saturating_add(self.duration_nanos)
     }

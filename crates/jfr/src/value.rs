@@ -111,6 +111,16 @@ impl<'a> Object<'a> {
         self.raw_at(index).map_or(Value::Null, |raw| self.reader.value(&self.ty.fields[index], raw))
     }
 
+    /// Where the bytes of a string field lie in the file, if they are stored there one by one, as the JVM stores them.
+    pub fn text_range(&self, index: usize) -> Option<std::ops::Range<usize>> {
+        let field =
+            self.ty.fields.get(index).filter(|field| field.kind == Kind::String && !field.pooled && !field.array);
+        let mut cursor = self.reader.cursor(field.and(self.raw_at(index))? as usize);
+        let length =
+            cursor.byte().ok().filter(|encoding| matches!(encoding, 3 | 5)).and_then(|_| cursor.count().ok())?;
+        Some(cursor.position..cursor.position + length)
+    }
+
     /// Does not walk the field itself, which may be a long array.
     #[inline(always)]
     pub fn raw_at(&self, index: usize) -> Option<u64> {

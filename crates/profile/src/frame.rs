@@ -69,8 +69,14 @@ impl Frame {
 }
 
 /// Whether a class belongs to the JDK or to a language's runtime.
-pub fn is_library(class: &str) -> bool {
+fn is_library(class: &str) -> bool {
     LIBRARY_PACKAGES.iter().any(|package| class.starts_with(package))
+}
+
+/// Whether a Java method, as `pkg.Class.method`, is one to blame for what it calls. An exception's own constructor is
+/// on every stack that throws it, and a lambda's class only forwards.
+pub fn is_site(method: &str) -> bool {
+    !is_library(method) && !["Exception.<init>", "Error.<init>", "$$Lambda."].iter().any(|part| method.contains(part))
 }
 
 impl fmt::Display for Frame {

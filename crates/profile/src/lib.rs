@@ -23,7 +23,7 @@ mod unit;
 
 pub use builder::{Batch, ProfileBuilder};
 pub use export::{Export, Format};
-pub use frame::{Frame, FrameId, FrameKind, is_library};
+pub use frame::{Frame, FrameId, FrameKind, is_site};
 pub use ordered::write_in_order;
 pub use profile::{Profile, Weight};
 pub use ranking::{Grouping, Row};

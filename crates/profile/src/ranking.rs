@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::frame::{Frame, FrameId, FrameKind};
+use crate::frame::{Frame, FrameId, FrameKind, is_site};
 use crate::profile::Profile;
 
 /// What a row stands for.
@@ -95,7 +95,11 @@ impl Profile {
     /// Largest own weight first.
     pub fn ranking(&self, grouping: Grouping) -> Vec<Row> {
         let mut table = Table::new(self, grouping);
-        let is_site: Vec<bool> = self.frames.iter().map(|frame| grouping == Grouping::Site && is_site(frame)).collect();
+        let is_site: Vec<bool> = self
+            .frames
+            .iter()
+            .map(|frame| grouping == Grouping::Site && frame.class_length > 0 && is_site(&frame.name))
+            .collect();
         for (index, (stack, weight)) in self.stacks().enumerate() {
             let site = if grouping == Grouping::Site { stack.iter().rposition(|id| is_site[id.index()]) } else { None };
             let stack = site.map_or(stack, |site| &stack[..=site]);
@@ -135,12 +139,6 @@ impl Profile {
         }
         table.sorted(|row| (row.total, row.own))
     }
-}
-
-/// An exception's own constructor is on every stack that throws it, and a lambda's class only forwards.
-fn is_site(frame: &Frame) -> bool {
-    let builds_throwable = ["Exception.<init>", "Error.<init>"].iter().any(|end| frame.name.contains(end));
-    frame.is_application() && !builds_throwable && !frame.class().ends_with("$$Lambda")
 }
 
 #[cfg(test)]

@@ -28,6 +28,7 @@ impl Unit {
         match self {
             Self::Bytes => format_bytes(amount as f64),
             Self::Nanoseconds => format_nanos(amount as f64),
+            Self::Count(noun) if amount == 1 => format!("1 {}", noun.strip_suffix('s').unwrap_or(noun)),
             Self::Count(noun) => format!("{} {noun}", format_count(amount.into())),
         }
     }

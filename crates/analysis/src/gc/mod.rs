@@ -167,12 +167,8 @@ impl Recordings {
                 None => stalls.push((run, start_nanos, duration.integer().unwrap_or(0))),
             }
         }
-        if filter.from.is_some()
-            || filter.to.is_some()
-            || !filter.conditions.is_empty()
-            || !filter.threads.is_empty()
-            || !filter.include.is_empty()
-        {
+        let is_choosy = !(filter.conditions.is_empty() && filter.threads.is_empty() && filter.include.is_empty());
+        if is_choosy || filter.from.is_some() || filter.to.is_some() {
             let query = Query {
                 sources: vec![Source::all_of(COLLECTION)],
                 columns: [Column::RUN, "gcId"].map(Column::key).into(),
@@ -187,7 +183,7 @@ impl Recordings {
         let scope = Scope::new(self, filter, |ty| ty.name == COLLECTION)?;
         let runs: Vec<_> = collections
             .chunk_by(|a, b| a.run == b.run)
-            .map(|collections| Totals::of(&scope, collections, &stalls))
+            .map(|collections| Totals::of(&scope, collections, &stalls, !is_choosy))
             .collect();
         Ok(GcReport {
             total_pause_nanos: runs.iter().fold(0, |sum, run| run.pauses.total_nanos.saturating_add(sum)),

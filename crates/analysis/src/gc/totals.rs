@@ -9,6 +9,8 @@ use crate::query::{Scope, percentile};
 
 /// The live set is the floor of the heap's use, so its trend goes through the lowest point of each such part.
 const TREND_PARTS: usize = 8;
+/// Only some young collections come near the floor, so a part needs several.
+const FEWEST_YOUNG_PER_PART: usize = 5;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,8 +21,10 @@ pub struct Totals {
     pub pauses: Pauses,
     /// Of the time recorded.
     pub paused_share: f64,
-    /// From the heap's growth between summaries. A lower bound where a collector frees memory meanwhile.
+    /// From the heap's growth between summaries.
     pub allocated_bytes_per_second: Option<f64>,
+    /// The collector frees memory between them too.
+    pub allocation_is_lower_bound: bool,
     /// From the old generation's growth in young collections or, without figures for that, the heap's.
     pub promoted_bytes_per_second: Option<f64>,
     pub live_set: Option<LiveSet>,
@@ -65,8 +69,9 @@ fn per_second(bytes: i64, nanos: i64) -> Option<f64> {
 }
 
 impl Totals {
-    /// Each stall is its run, start and duration.
-    pub(super) fn of(scope: &Scope, collections: &[Collection], stalls: &[(usize, i64, i64)]) -> Self {
+    /// Each stall is its run, start and duration. Rates need `all` of the collections in the time recorded.
+    pub(super) fn of(scope: &Scope, collections: &[Collection], stalls: &[(usize, i64, i64)], all: bool) -> Self {
+        let neighbours = if all { collections } else { &[] };
         let run = collections[0].run;
         let spans: Vec<_> = scope.recordings.runs().all[run - 1]
             .stretches
@@ -87,8 +92,11 @@ impl Totals {
             recorded_nanos,
             paused_share: pauses.total_nanos as f64 / recorded_nanos.max(1) as f64,
             pauses,
-            allocated_bytes_per_second: allocation_rate(collections, &spans),
-            promoted_bytes_per_second: promoted_bytes(collections).and_then(|bytes| per_second(bytes, recorded_nanos)),
+            allocated_bytes_per_second: allocation_rate(neighbours, &spans),
+            allocation_is_lower_bound: collections
+                .iter()
+                .any(|it| it.concurrent && it.name.as_deref() != Some("G1Old")),
+            promoted_bytes_per_second: promoted_bytes(neighbours).and_then(|bytes| per_second(bytes, recorded_nanos)),
             live_set: LiveSet::of(collections),
             allocation_stalls: Stalls {
                 count: stalls().count(),
@@ -160,10 +168,10 @@ impl LiveSet {
         if !after_whole_heap_collections {
             points = collections.iter().filter_map(after).collect();
         }
-        let floors: Vec<_> = points
-            .chunks(points.len().div_ceil(TREND_PARTS).max(1))
-            .filter_map(|part| part.iter().min_by_key(|point| point.1))
-            .collect();
+        let fewest = if after_whole_heap_collections { 1 } else { FEWEST_YOUNG_PER_PART.min(points.len() / 2).max(1) };
+        let parts = (points.len() / fewest).clamp(1, TREND_PARTS);
+        let part = |index: usize| &points[index * points.len() / parts..(index + 1) * points.len() / parts];
+        let floors: Vec<_> = (0..parts).filter_map(|index| part(index).iter().min_by_key(|point| point.1)).collect();
         let &[first, .., last] = floors.as_slice() else { return None };
         let seconds_and_bytes =
             || floors.iter().map(|(time, bytes)| (time.saturating_sub(first.0) as f64 / 1e9, *bytes as f64));

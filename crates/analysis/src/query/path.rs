@@ -1,7 +1,7 @@
 //! A way to a value in an event, such as `heapSpace.committedSize` or `stackTrace.topFrame.method`.
 
 use jheft_jfr::{Array, Field, Metadata, Object, Reader, Type, Value};
-use jheft_profile::is_library;
+use jheft_profile::is_site;
 
 use crate::names;
 
@@ -19,8 +19,7 @@ const FRAMES: [(&str, Choice); 4] = [
 ];
 
 fn application_frame(frames: Array) -> Option<Value> {
-    let is_application =
-        |method: Object| !names::is_native_function(&method) && !is_library(&names::frame_name(&method));
+    let is_application = |method: Object| !names::is_native_function(&method) && is_site(&names::frame_name(&method));
     frames.iter().find(|frame| frame.get("method").object().is_some_and(is_application))
 }
 

@@ -30,6 +30,9 @@ impl<'a> Scope<'a> {
             )));
         }
         let mut scope = Self { recordings, filter, windows: windows(recordings, filter), during: None };
+        if !scope.windows.is_empty() && scope.windows.iter().all(Range::is_empty) {
+            return Err(Error::Invalid("--from is not before --to".into()));
+        }
         scope.check_conditions(&filter.conditions, is_read)?;
         if let Some(during) = &filter.during {
             let outer = Filter { threads: filter.threads.clone(), run: filter.run, ..Filter::default() };

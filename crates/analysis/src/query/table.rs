@@ -76,7 +76,7 @@ pub struct Table {
 }
 
 /// What the metadata says about a column's field.
-#[derive(Debug, Clone, Default, serde::Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
 pub struct Heading {
     pub label: String,
     #[serde(serialize_with = "unit_name")]

@@ -128,7 +128,10 @@ impl Recordings {
             columns: [run].into_iter().chain(selection.columns.iter().map(column)).chain(latest).collect(),
             each_event: selection.layout == Layout::Events,
         };
-        let crate::query::Table { mut headings, mut rows } = self.query(&query, filter)?;
+        let is_join = selection.columns.iter().any(|col| col.aggregate.is_none() && self.is_relational(col.field))
+            && selection.columns.iter().any(|col| !col.sources.is_empty());
+        let crate::query::Table { mut headings, mut rows } =
+            if is_join { self.whole_rows(&query, filter) } else { self.query(&query, filter) }?;
         if selection.latest_only {
             keep_latest(&mut rows);
         }
@@ -164,6 +167,23 @@ impl Recordings {
             rows,
             ..ViewTable::default()
         })
+    }
+
+    /// The rows in which some event passes the filter, with the values of all their events.
+    fn whole_rows(&self, query: &Query, filter: &Filter) -> Result<crate::query::Table, Error> {
+        let key = |row: &[Cell]| {
+            where_shown(
+                row.to_vec(),
+                &query.columns.iter().map(|column| column.aggregate.is_none()).collect::<Vec<_>>(),
+            )
+        };
+        let mut table = self.query(query, filter)?;
+        if !filter.conditions.is_empty() {
+            let chosen: rustc_hash::FxHashSet<_> = table.rows.iter().map(|row| key(row)).collect();
+            table = self.query(query, &Filter { conditions: Vec::new(), ..filter.clone() })?;
+            table.rows.retain(|row| chosen.contains(&key(row)));
+        }
+        Ok(table)
     }
 
     fn weighed_rows(

@@ -60,7 +60,7 @@ pub struct Shape {
     pub threads: bool,
     /// The allocated class, lock, file or host as the leaf.
     pub targets: bool,
-    /// A field to take as the target instead.
+    /// A field to take as the target instead, or several with `|` between. Types that have none are left out.
     pub target_field: Option<String>,
     pub lines: bool,
     pub signatures: bool,

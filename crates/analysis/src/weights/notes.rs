@@ -21,7 +21,7 @@ pub(super) fn write(
     families.dedup_by_key(|family| std::ptr::from_ref(*family));
     let mut notes: Vec<String> =
         families.iter().filter(|_| !is_counted).filter_map(|family| family.note).map(str::to_owned).collect();
-    notes.extend(plan.notes.iter().filter(|note| !is_counted || note.contains("counts")).cloned());
+    notes.extend(plan.notes.iter().cloned());
     let mut cpu_total = None;
     match request.events {
         Events::Profile(ProfileKind::Lock | ProfileKind::Io) => notes.extend(dropped_waits(scope, plan)),
@@ -95,7 +95,7 @@ fn cpu_time_flaws(scope: &Scope) -> Vec<String> {
         flaws.iter().enumerate().map(|(index, flaw)| (by_chunk.iter().map(|counts| counts[index]).sum(), flaw));
     counts
         .filter(|(count, _)| *count > 0)
-        .map(|(count, flaw)| format!("{} samples {flaw}.", format_count(count)))
+        .map(|(count, flaw)| format!("Of the whole recording, {} samples {flaw}.", format_count(count)))
         .collect()
 }
 

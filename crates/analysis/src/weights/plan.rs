@@ -67,8 +67,9 @@ impl Plan {
             plan.chunks.iter_mut().for_each(|chunk| chunk.weighings.retain(|weighing| weighing.event == *event));
         }
         if let Some(field) = &request.shape.target_field {
-            check_field(recordings, field, |ty| plan.reads(ty))?;
-            plan.weighings().for_each(|weighing| weighing.target = vec![field.clone()]);
+            let fields: Vec<_> = field.split('|').map(str::to_owned).collect();
+            check_field(recordings, &fields[0], |ty| plan.reads(ty))?;
+            plan.weighings().for_each(|weighing| weighing.target.clone_from(&fields));
         }
         Ok(plan)
     }
@@ -132,7 +133,8 @@ impl Plan {
             }
             _ => (Unit::Count(name.to_owned()), 1.0),
         };
-        self.weighings().for_each(|weighing| weighing.weigh_by(Some(name), factor));
+        let others = self.weighings().filter(|weighing| weighing.amount.as_deref() != Some(name));
+        others.for_each(|weighing| weighing.weigh_by(Some(name), factor));
         Ok(())
     }
 
@@ -269,7 +271,7 @@ impl Plan {
     }
 
     fn count(&mut self) {
-        self.unit = Unit::samples();
+        (self.unit, self.notes) = (Unit::samples(), Vec::new());
         for weighing in self.weighings() {
             // A batch of wall-clock samples is that many samples; the weight of an allocation sample is not.
             let times = weighing.times.filter(|_| weighing.amount.is_none());

@@ -98,6 +98,9 @@ fn bind<'a>(
             ty.field_index("stackTrace").filter(|_| !shape.without_frames),
         );
         let targets: Vec<_> = weighing.target.iter().filter(|_| shape.targets).filter_map(path).collect();
+        if shape.target_field.is_some() && targets.is_empty() {
+            return None;
+        }
         let key_fields: Vec<_> =
             thread.into_iter().chain(stack).chain(targets.iter().map(|target| target.index)).collect();
         let times = weighing.times.and_then(|name| ty.field_index(name));

@@ -1,0 +1,60 @@
+//! Thread dumps and heap dumps.
+
+use std::path::Path;
+
+use crate::error::{Doing, Error};
+use crate::jvm::Jvm;
+use crate::workspace::{Product, Workspace};
+
+impl Jvm {
+    /// With the owners of `java.util.concurrent` locks.
+    pub fn thread_dump(&self) -> Result<Vec<u8>, Error> {
+        let reply = self.command("Thread.print -l")?;
+        let is_dump = String::from_utf8_lossy(&reply[..reply.len().min(200)]).contains("Full thread dump");
+        if is_dump { Ok(reply) } else { Err(self.failure("Thread.print", &reply)) }
+    }
+
+    /// The JSON dump, which alone has virtual threads. `None` before Java 21.
+    pub fn all_threads(&self) -> Result<Option<Product>, Error> {
+        if self.feature_version().is_some_and(|version| version < 21) {
+            return Ok(None);
+        }
+        let workspace = Workspace::for_jvm(self, None)?;
+        match self.command_expecting(
+            &format!("Thread.dump_to_file -format=json \"{}\"", workspace.inner("threads.json")),
+            "Created",
+        ) {
+            Err(Error::Failed { reply, .. }) if reply.contains("Unknown diagnostic command") => Ok(None),
+            written => written.and_then(|()| workspace.open(Some(self), "threads.json")).map(Some),
+        }
+    }
+
+    /// A dump spells out every reference in eight bytes, so it can be well over the heap's use.
+    pub fn heap_dump_size(&self) -> u64 {
+        self.heap_bytes.saturating_add(self.heap_bytes / 2)
+    }
+
+    /// Dumps the live objects, which pauses the JVM. `announce` is called once there is room for them in `folder`.
+    pub fn heap_dump(&self, folder: &Path, announce: impl FnOnce()) -> Result<Product, Error> {
+        let workspace = Workspace::for_jvm(self, Some(folder))?;
+        for place in [folder, workspace.path()] {
+            let (free, needed) = (
+                fs4::available_space(place).doing(|| format!("cannot tell the free space in {}", place.display()))?,
+                self.heap_dump_size(),
+            );
+            if free < needed {
+                let (place, free, needed) = (place.display(), free >> 20, needed >> 20);
+                return Err(Error::Refused(format!(
+                    "the dump may need {needed} MiB of disk, and {place} has {free} MiB free; free some, or give another -o"
+                )));
+            }
+        }
+        announce();
+        let reply =
+            self.send(["jcmd", &format!("GC.heap_dump \"{}\"", workspace.inner("heap.hprof")), "", ""], None)?;
+        if !String::from_utf8_lossy(&reply).contains("Heap dump file created") {
+            return Err(self.failure("GC.heap_dump", &reply));
+        }
+        workspace.open(Some(self), "heap.hprof")
+    }
+}

@@ -1,0 +1,189 @@
+//! Running a command with recording on in every JVM that it starts.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::engine::Engine;
+use crate::error::{Doing, Error};
+use crate::flight::MAX_SIZE;
+use crate::interrupt;
+use crate::jvm::{Jvm, feature_version, installed_version, processes};
+use crate::platform::{self, Forwarder};
+use crate::workspace::{Product, Workspace};
+
+/// Every JVM reads this, however it is started.
+const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+const REPOSITORY: &str = "repository";
+const STACK_DEPTH: u32 = 1024;
+/// How long a JVM that outlives the command, as a daemon does, is recorded if no duration is given.
+const AFTERMATH: Duration = Duration::from_secs(30);
+
+pub struct Launch<'a> {
+    pub command: &'a [OsString],
+    pub engine: &'a Engine,
+    pub delay: Option<Duration>,
+    /// Until the command ends, if there is none.
+    pub duration: Option<Duration>,
+}
+
+pub struct Launched {
+    pub exit_code: i32,
+    /// By pid.
+    pub recordings: BTreeMap<u32, Product>,
+}
+
+impl Launch<'_> {
+    /// The command gets this process's streams and signals. `tell` takes notes for the user.
+    pub fn run(&self, tell: impl Fn(&str)) -> Result<Launched, Error> {
+        let (workspace, program) = (Workspace::for_launch()?, &self.command[0]);
+        let (mut options, profiler) = self.options(&workspace)?;
+        options.extend(std::env::var_os(OPTIONS).iter().flat_map(|given| [OsStr::new(" "), given]));
+        // Java 17 and later can keep the recorder's greeting off the program's output; older ones refuse the option.
+        let quiet = (java_version(program.as_ref()) >= Some(17)).then_some("-Xlog:jfr+startup=off");
+        let running = || format!("cannot run {}", program.display());
+        let mut child =
+            Command::new(program).args(quiet).args(&self.command[1..]).env(OPTIONS, options).spawn().doing(running)?;
+        // Only now, so that the command inherits the signals that were ignored.
+        let mut forwarder = Forwarder::new().doing(running)?;
+        let mut deadline = self.duration.map(|duration| Instant::now() + self.delay.unwrap_or_default() + duration);
+        let stop_all = || {
+            descendants(&workspace)
+                .into_iter()
+                .for_each(|pid| stop(pid, &workspace, profiler.as_deref()).unwrap_or_else(|it| tell(&it.to_string())))
+        };
+        let status = loop {
+            if let Some(status) = child.try_wait().doing(running)? {
+                break status;
+            }
+            forwarder.forward_to(&child);
+            if deadline.take_if(|deadline| Instant::now() > *deadline).is_some() {
+                stop_all();
+            }
+            std::thread::sleep(interrupt::POLL);
+        };
+        let (mut survivors, is_over) = (descendants(&workspace), self.duration.is_some() && deadline.is_none());
+        if !survivors.is_empty() && !is_over {
+            let length = deadline.map_or(AFTERMATH, |deadline| deadline.saturating_duration_since(Instant::now()));
+            tell(&format!(
+                "process {} outlives the command; recording for up to {} s more, or until Ctrl-C",
+                survivors[0],
+                length.as_secs()
+            ));
+            interrupt::catch().doing(running)?;
+            interrupt::wait(length, |_| survivors.iter().any(|&pid| platform::is_alive(pid)));
+            stop_all();
+            survivors = descendants(&workspace);
+        }
+        if let Some(pid) = survivors.first() {
+            workspace.keep();
+            tell(&format!("process {pid} still uses {}; delete that when it has ended", workspace.path().display()));
+        }
+        Ok(Launched { exit_code: platform::exit_code(status), recordings: collect(&workspace)? })
+    }
+
+    /// The JVM's options, and async-profiler's library if that is the engine.
+    fn options(&self, workspace: &Workspace) -> Result<(OsString, Option<String>), Error> {
+        let (options, profiler) = match self.engine {
+            Engine::Flight(settings) => {
+                let ([base, ours], name, folder) =
+                    (settings.write(workspace, None, true)?, workspace.name(), workspace.path().display());
+                let delay =
+                    self.delay.map(|delay| format!(",delay={}ms", delay.as_millis().max(1000))).unwrap_or_default();
+                // Given a folder, each JVM names a file of its own, also where `%p` is unknown.
+                let start = format!(
+                    "name={name},settings={base},settings={ours},{MAX_SIZE},dumponexit=true,filename={folder}{delay}"
+                );
+                let recorder = format!("stackdepth={STACK_DEPTH},repository={}", workspace.inner(REPOSITORY));
+                (format!("'-XX:FlightRecorderOptions={recorder}' '-XX:StartFlightRecording={start}'"), None)
+            }
+            Engine::Async(_) if self.delay.is_some() => {
+                return Err(Error::Refused(
+                    "async-profiler cannot start late at launch; attach later, or use --from on the result".into(),
+                ));
+            }
+            Engine::Async(options) => {
+                let library = options.place(workspace, None)?;
+                (
+                    format!(
+                        "'-agentpath:{library}={},quiet'",
+                        options.start(&workspace.inner("async-pid-%p.jfr"), None)
+                    ),
+                    Some(library),
+                )
+            }
+        };
+        // Without these, samples in inlined code fall on the nearest safepoint.
+        Ok((format!("-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints {options}").into(), profiler))
+    }
+}
+
+/// For a command that is `java` itself.
+fn java_version(program: &Path) -> Option<u32> {
+    let folders: Vec<PathBuf> = if program.components().count() > 1 {
+        vec![".".into()]
+    } else {
+        std::env::split_paths(&std::env::var_os("PATH")?).collect()
+    };
+    let found = folders
+        .iter()
+        .find_map(|folder| folder.join(program).with_extension(std::env::consts::EXE_EXTENSION).canonicalize().ok());
+    feature_version(&installed_version(&found.filter(|_| program.file_stem().is_some_and(|name| name == "java"))?)?)
+}
+
+/// The processes that inherited the options, whoever their parent is by now.
+fn descendants(workspace: &Workspace) -> Vec<u32> {
+    let is_ours = |variable: &OsString| {
+        variable.to_str().is_some_and(|text| text.starts_with(OPTIONS) && text.contains(&workspace.name()))
+    };
+    processes(None)
+        .processes()
+        .values()
+        .filter(|process| process.environ().iter().any(is_ours))
+        .map(|process| process.pid().as_u32())
+        .collect()
+}
+
+fn stop(pid: u32, workspace: &Workspace, profiler: Option<&str>) -> Result<(), Error> {
+    match (Jvm::with_pid(pid), profiler) {
+        (Err(_), _) => Ok(()),
+        (Ok(jvm), Some(library)) => jvm.load_profiler(library, "stop"),
+        (Ok(jvm), None) => jvm.stop_flight(workspace, Some(&workspace.inner(&format!("stopped-pid-{pid}.jfr")))),
+    }
+}
+
+fn collect(workspace: &Workspace) -> Result<BTreeMap<u32, Product>, Error> {
+    let number_after = |path: &Path, mark: &str| {
+        path.file_name()?.to_str()?.rsplit_once(mark)?.1.split(['-', '.']).next()?.parse::<u32>().ok()
+    };
+    let mut recordings = BTreeMap::new();
+    for path in workspace.list("").iter().filter(|path| path.metadata().is_ok_and(|it| it.len() > 0)) {
+        if let Some(pid) = number_after(path, "pid-") {
+            recordings.insert(pid, workspace.open(None, path)?);
+        }
+    }
+    // A JVM that crashed or was killed leaves its chunks in a folder named after the time and its pid.
+    for folder in workspace.list(REPOSITORY) {
+        let Some(pid) = number_after(&folder, "_").filter(|pid| !recordings.contains_key(pid)) else { continue };
+        let joined = workspace.path().join(format!("{pid}.jfr"));
+        let join = |mut out: File| {
+            workspace
+                .list(&folder.to_string_lossy())
+                .iter()
+                .map(|chunk| io::copy(&mut File::open(chunk)?, &mut out))
+                .sum::<io::Result<u64>>()
+        };
+        if File::create_new(&joined)
+            .and_then(join)
+            .doing(|| format!("cannot save the chunks in {}", folder.display()))?
+            > 0
+        {
+            recordings.insert(pid, workspace.open(None, joined)?);
+        }
+    }
+    Ok(recordings)
+}

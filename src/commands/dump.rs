@@ -1,0 +1,105 @@
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::ensure;
+use jheft_attach::{Jvm, Product, interrupt};
+
+use crate::args::parse_duration;
+use crate::evidence::DestinationArgs;
+use crate::output;
+
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// Several thread dumps in one file, with locks; virtual threads go to JSON files beside it
+    Threads {
+        /// A pid, or part of a main class's or jar's name
+        target: String,
+        /// How many dumps to take
+        #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+        count: u32,
+        /// The time between them
+        #[arg(long, default_value = "2s", value_parser = parse_duration)]
+        interval: Duration,
+        /// Leave out virtual threads
+        #[arg(long)]
+        no_virtual: bool,
+        #[command(flatten)]
+        destination: DestinationArgs,
+    },
+    /// The live objects. The JVM pauses until the dump is written
+    Heap {
+        /// A pid, or part of a main class's or jar's name
+        target: String,
+        #[command(flatten)]
+        destination: DestinationArgs,
+    },
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    interrupt::catch()?;
+    match args {
+        Args::Threads { target, count, interval, no_virtual, destination } => {
+            threads(&Jvm::find(&target)?, count, interval, !no_virtual, &destination)
+        }
+        Args::Heap { target, destination } => heap(&Jvm::find(&target)?, &destination),
+    }
+}
+
+fn threads(
+    jvm: &Jvm,
+    count: u32,
+    interval: Duration,
+    with_virtual: bool,
+    args: &DestinationArgs,
+) -> anyhow::Result<()> {
+    let is_piped = args.output.as_deref() == Some(Path::new("-"));
+    let destination = (!is_piped).then(|| args.for_jvm(jvm, ".threads.txt")).transpose()?;
+    let mut text = Vec::new();
+    let mut take = |round: u32| -> anyhow::Result<()> {
+        text.extend(jvm.thread_dump()?);
+        if let Some(destination) = destination.as_ref().filter(|_| with_virtual)
+            && let Some(mut all) = jvm.all_threads()?
+            && has_virtual_threads(&mut all)?
+        {
+            destination.beside(&format!(".{round}.json")).save_product(all)?;
+        }
+        Ok(())
+    };
+    let rounds = (1..=count).take_while(|&round| round == 1 || interrupt::wait(interval, |_| jvm.is_alive()));
+    // What was taken before a failure is kept.
+    match rounds.into_iter().try_for_each(&mut take) {
+        Err(error) if text.is_empty() => return Err(error),
+        taken => taken.unwrap_or_else(|error| output::tell("warning", &format!("{error:#}"))),
+    }
+    match destination {
+        Some(destination) => destination.save_bytes(&text).map(drop),
+        None => output::write(None, |out| {
+            out.write_all(crate::text::printable_lines(&String::from_utf8_lossy(&text)).as_bytes())
+        }),
+    }
+}
+
+/// Java 21 does not mark them, but they all start in the same method.
+fn has_virtual_threads(dump: &mut Product) -> anyhow::Result<bool> {
+    let mut start = Vec::new();
+    let limit = 64 << 20;
+    let length = (&mut dump.file).take(limit).read_to_end(&mut start)?;
+    Ok(length as u64 == limit
+        || ["VirtualThread.run(", "\"virtual\": true"]
+            .iter()
+            .any(|mark| String::from_utf8_lossy(&start).contains(mark)))
+}
+
+fn heap(jvm: &Jvm, args: &DestinationArgs) -> anyhow::Result<()> {
+    let destination = args.for_jvm(jvm, ".hprof")?;
+    let size = jheft_profile::format_bytes(jvm.heap_dump_size() as f64);
+    let dump = jvm.heap_dump(destination.folder(), || {
+        output::tell(
+            "note",
+            &format!("JVM {} will pause for a full collection and while it writes up to about {size}", jvm.pid),
+        );
+    })?;
+    ensure!(dump.size()? > 0, "JVM {} wrote an empty dump", jvm.pid);
+    destination.save_product(dump).map(drop)
+}
