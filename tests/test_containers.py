@@ -37,7 +37,32 @@ def test_zip(payments, tmp_path, method):
     assert_all_payments(flame(packed, *AMOUNTS), payments)
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
+def blocks(data):
+    return [data[start : start + 65536] for start in range(0, len(data), 65536)]
+
+
+def lz4(data):
+    """A frame of stored blocks: Python has no compressor for this format."""
+    stored = [(len(block) | 1 << 31).to_bytes(4, "little") + block for block in blocks(data)]
+    return bytes.fromhex("04224d18 60 40 82") + b"".join(stored) + bytes(4)
+
+
+def zstd(data):
+    """A frame of raw blocks, closed by an empty last one."""
+    raw = [(len(block) << 3).to_bytes(3, "little") + block for block in blocks(data)]
+    return bytes.fromhex("28b52ffd 00 38") + b"".join(raw) + bytes([1, 0, 0])
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lz4, zstd], ids=["gzip", "lz4", "zstd"])
+def test_compressed_files_joined_with_cat(payments, older_payments, tmp_path, pack):
+    joined = tmp_path / "joined"
+    joined.write_bytes(pack(older_payments.path.read_bytes()) + pack(payments.path.read_bytes()))
+    assert_all_payments(flame(joined, *AMOUNTS), payments, older_payments)
+
+
+@pytest.mark.parametrize(
+    "pack", [bytes, gzip.compress, lz4, zstd], ids=["plain", "gzip", "lz4", "zstd"]
+)
 def test_stdin(payments, pack):
     assert_all_payments(flame("-", *AMOUNTS, stdin=pack(payments.path.read_bytes())), payments)
 

@@ -4,11 +4,15 @@ import csv
 import gzip
 import os
 import re
+import zipfile
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from support.command import attempt, event_counts, flame
+from support.chunks import split_into_chunks
+from support.collectors import assert_collections
+from support.command import attempt, data, event_counts, flame, printed
+from support.jfr import assert_same_items, jfr_events
 
 CORPUS = Path(os.environ["JHEFT_CORPUS"])
 PYROSCOPE = CORPUS / "jfr/jfr-parser"
@@ -96,3 +100,38 @@ def test_profiles_equal_pyroscopes(recording, options, kind, column):
     assert profile.total == expected.total()
     methods, leaves = java_methods(expected), profile.leaves()
     assert {method: leaves[method] for method in methods} == methods
+
+
+BEYOND_JFR = {
+    "jfr/guance-jfr-parser/prof.jfr": "compressed in a format that neither jfr nor Python reads",
+    "jfr/jmc/pid1.jfr": "jfr print fails with a ClassCastException",
+} | {name: reference for name, reference in REFERENCES.items() if "refuses" in reference}
+MOST_EVENTS_OF_A_TYPE = 2000  # jfr is slow, and smaller recordings have the same types.
+
+
+def unpacked(name):
+    """`jfr` reads only plain files, and some here are compressed under a plain name."""
+    content = (CORPUS / name).read_bytes()
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(CORPUS / name) as archive:
+            return archive.read(archive.namelist()[0])
+    return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+
+
+@pytest.mark.parametrize("name", [name for name in REFERENCES if name not in BEYOND_JFR])
+def test_print_and_gc_equal_the_jdks(name, tmp_path):
+    """Chunk by chunk: `jfr` dates a whole file by its first chunk's clock, up to 0.1 s wrong."""
+    for path in split_into_chunks(unpacked(name), tmp_path):
+        types = [
+            event_type
+            for event_type, count in event_counts(path).items()
+            if count <= MOST_EVENTS_OF_A_TYPE and not re.search("Checkpoint|Metadata", event_type)
+        ]
+        options = ("--stack-depth", "2", "--events", ",".join(types))
+        expected = jfr_events(path, *options)
+        assert_same_items(printed(path, *options), expected)
+
+        for event in expected:
+            event["type"] = event["type"].removeprefix("com.oracle.")
+        if any(event["type"] == "jdk.GarbageCollection" for event in expected):
+            assert_collections(data("gc", path), expected)

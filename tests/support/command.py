@@ -39,8 +39,16 @@ def flame(*arguments: str | Path, stdin: bytes = b"") -> Profile:
     return Profile.parse(outcome.stdout, notes=outcome.stderr)
 
 
+def data(*arguments: str | Path) -> Any:
+    return json.loads(jheft(*arguments, "--json").stdout)
+
+
 def top(*arguments: str | Path) -> Any:
-    return json.loads(jheft("top", *arguments, "--json", "-n", "0").stdout)
+    return data("top", *arguments, "-n", "0")
+
+
+def printed(*arguments: str | Path) -> Any:
+    return data("print", *arguments)["recording"]["events"]
 
 
 def event_counts(*arguments: str | Path, stdin: bytes = b"") -> dict[str, int]:

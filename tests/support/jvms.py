@@ -50,6 +50,13 @@ class Jvms:
         """Records "Class argument..." with JFR. Recorder.java describes the settings."""
         return self._run(self.command(jdk, program, f"-Dsettings={','.join(settings)}"))
 
+    def collect(self, jdk: int, collector: str, program: str = "Garbage") -> Recording:
+        """Records a program in a small heap, under a collector such as "G1"."""
+        options = ["-Xms96m", "-Xmx96m", "-XX:-UseSerialGC", f"-XX:+Use{collector}GC"]
+        if (jdk, collector) == (21, "Z"):
+            options.append("-XX:+ZGenerational")
+        return self._run(self.command(jdk, program, *options, "-Dsettings=profile"))
+
     def profile(self, program: str, options: str, jdk: int = 21) -> Recording:
         """Records a program's whole life with async-profiler."""
         agent = f"-agentpath:{tool('libasyncProfiler.so')}=start,{options},file=recording.jfr"
