@@ -6,27 +6,35 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jheft_analysis::query::{Condition, During, Filter, Moment, Pattern, Slowest};
-use jheft_analysis::{Events, Measure, ProfileKind, ProfileRequest, Recordings, Shape};
+use jheft_analysis::{Events, Inputs, Measure, ProfileKind, ProfileRequest, Recordings, Shape};
 
 use crate::{output, progress};
 
 #[derive(clap::Args)]
 pub struct InputArgs {
-    /// Recordings, plain or compressed; a folder for those in it; - for standard input
+    /// Files, plain or compressed; a folder for those in it; - for standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
 }
 
 impl InputArgs {
-    /// Opens the recordings for `work`, and afterwards tells what was lost of them.
-    pub fn with<T>(&self, work: impl FnOnce(&Recordings) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    pub fn open(&self) -> Result<Inputs, jheft_analysis::Error> {
         progress::show();
-        // The process ends next, so freeing would only take time.
-        let recordings = ManuallyDrop::new(Recordings::open(&self.files)?);
-        let result = work(&recordings);
-        recordings.warnings().iter().for_each(|warning| output::tell("warning", warning));
-        result
+        Inputs::open(&self.files)
     }
+
+    pub fn with<T>(&self, work: impl FnOnce(&Recordings) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        with_recordings(self.open()?, work)
+    }
+}
+
+/// Reads the recordings for `work`, and afterwards tells what was lost of them.
+pub fn with_recordings<T>(inputs: Inputs, work: impl FnOnce(&Recordings) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    // The process ends next, so freeing would only take time.
+    let recordings = ManuallyDrop::new(Recordings::read(inputs)?);
+    let result = work(&recordings);
+    recordings.warnings().iter().for_each(|warning| output::tell("warning", warning));
+    result
 }
 
 #[derive(clap::Args)]
@@ -103,9 +111,10 @@ fn profile_kind() -> impl TypedValueParser<Value = ProfileKind> {
 }
 
 impl ProfileArgs {
-    pub fn request(self, recordings: &Recordings, shape: Shape) -> ProfileRequest {
-        let kind = || self.profile.or_else(|| recordings.profile_kinds().first().copied()).unwrap_or(ProfileKind::Cpu);
-        let events = self.event.map_or_else(|| Events::Profile(kind()), Events::Type);
+    /// `available` are the profiles that the input has.
+    pub fn request(self, available: &[ProfileKind], shape: Shape) -> ProfileRequest {
+        let kind = self.profile.or(available.first().copied()).unwrap_or(ProfileKind::Cpu);
+        let events = self.event.map_or(Events::Profile(kind), Events::Type);
         let mut filter = self.filter.filter();
         filter.during = self.during.map(|event| During {
             event,

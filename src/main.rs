@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{dump, flame, gc, metadata, overview, ps, record, summary, top, view};
+use commands::{dump, flame, gc, metadata, overview, ps, record, summary, threads, top, view};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -45,6 +45,8 @@ enum Command {
     Top(top::Args),
     /// Explain each garbage collection, and what they add up to
     Gc(gc::Args),
+    /// Find contended locks, deadlocks, starved pools and stuck threads in thread dumps
+    Threads(threads::Args),
     /// Count the events of each type
     Summary(summary::Args),
     /// Print events as text, JSON, JSON Lines, XML or CSV
@@ -74,6 +76,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Ps(args)) => ps::run(args),
         Some(Command::Record(args)) => record::run(args),
         Some(Command::Dump(args)) => dump::run(args),
+        Some(Command::Threads(args)) => threads::run(args),
         None => {
             reject_misspelt_command(&cli.overview)?;
             overview::run(cli.overview)

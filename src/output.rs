@@ -90,5 +90,7 @@ fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyho
 }
 
 fn is_evidence(bytes: &[u8]) -> bool {
-    jheft_jfr::Recording::recognises(bytes) || bytes.starts_with(b"JAVA PROFILE ")
+    jheft_jfr::Recording::recognises(bytes)
+        || bytes.starts_with(b"JAVA PROFILE ")
+        || jheft_analysis::threads::is_dump(bytes)
 }

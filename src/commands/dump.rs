@@ -6,7 +6,7 @@ use anyhow::ensure;
 use jheft_attach::{Jvm, Product, interrupt};
 
 use crate::args::parse_duration;
-use crate::evidence::DestinationArgs;
+use crate::evidence::{Destination, DestinationArgs};
 use crate::output;
 
 #[derive(clap::Subcommand)]
@@ -55,6 +55,11 @@ fn threads(
 ) -> anyhow::Result<()> {
     let is_piped = args.output.as_deref() == Some(Path::new("-"));
     let destination = (!is_piped).then(|| args.for_jvm(jvm, ".threads.txt")).transpose()?;
+    let json = |destination: &Destination, round: u32| destination.beside(&format!(".{round}.json"));
+    destination
+        .iter()
+        .filter(|_| with_virtual)
+        .try_for_each(|it| (1..=count).try_for_each(|round| json(it, round).check()))?;
     let mut text = Vec::new();
     let mut take = |round: u32| -> anyhow::Result<()> {
         text.extend(jvm.thread_dump()?);
@@ -62,7 +67,7 @@ fn threads(
             && let Some(mut all) = jvm.all_threads()?
             && has_virtual_threads(&mut all)?
         {
-            destination.beside(&format!(".{round}.json")).save_product(all)?;
+            json(destination, round).save_product(all)?;
         }
         Ok(())
     };

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use jheft_analysis::{Events, Shape};
+use jheft_analysis::{Events, InputKind, ProfileKind, Shape, Weighed};
 use jheft_profile::{Export, Format};
 
 use super::top::during_lines;
-use crate::args::{InputArgs, ProfileArgs};
+use crate::args::{InputArgs, ProfileArgs, with_recordings};
 use crate::output;
-use crate::text::Clock;
+use crate::text::{Clock, counted};
 
 /// Each format's name and file endings, its usual one first. The first ending that fits a file's name decides.
 const FORMATS: [(Format, &str, &[&str]); 6] = [
@@ -68,13 +68,9 @@ fn format_of(path: &Path) -> anyhow::Result<Format> {
 }
 
 /// In the current folder, named after the first input.
-fn default_path(input: &Path, events: &Events, format: Format) -> PathBuf {
+fn default_path(input: &Path, what: &str, format: Format) -> PathBuf {
     let name = input.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.split(".jfr").next().filter(|stem| !matches!(*stem, "" | "-")).unwrap_or("profile");
-    let what = match events {
-        Events::Profile(kind) => kind.name().to_owned(),
-        Events::Type(event) => event.replace(|c: char| !c.is_alphanumeric(), "-"),
-    };
     let ending = FORMATS.iter().find(|(known, ..)| *known == format).map_or("", |(.., endings)| endings[0]);
     format!("{stem}-{what}{ending}").into()
 }
@@ -82,24 +78,37 @@ fn default_path(input: &Path, events: &Events, format: Format) -> PathBuf {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, output: path, format: given, threads, targets, lines, simple, kinds, reverse, profile } = args;
     let format = given.map(Ok).or_else(|| path.as_deref().map(format_of)).transpose()?.unwrap_or(Format::Html);
-    input.with(|recordings| {
-        let request = profile
-            .request(recordings, Shape { threads, targets, lines, kinds, simple_names: simple, ..Shape::default() });
-        let mut weighed = ManuallyDrop::new(recordings.profile(&request)?);
+    let shape = Shape { threads, targets, lines, kinds, simple_names: simple, ..Shape::default() };
+    let draw = |weighed: Weighed, what: &str| -> anyhow::Result<()> {
+        let mut weighed = ManuallyDrop::new(weighed);
         if reverse && format != Format::Html {
             weighed.profile.reverse();
         }
-        let mut notes = weighed.notes.clone();
-        notes.extend(weighed.during.iter().flat_map(|during| during_lines(during, Clock::of(recordings))));
-        let source = recordings.title();
-        let title = format!("{}: {}", weighed.title, Path::new(&source).file_name().unwrap_or_default().display());
+        let source = match input.files.as_slice() {
+            [file] => file.file_name().unwrap_or_default().display().to_string(),
+            files => counted(files.len(), "file"),
+        };
+        let (title, notes) = (format!("{}: {source}", weighed.title), &weighed.notes);
         let export =
-            Export { profile: &weighed.profile, title: &title, notes: &notes, inverted: reverse, kind_suffixes: kinds };
+            Export { profile: &weighed.profile, title: &title, notes, inverted: reverse, kind_suffixes: kinds };
         let is_piped = format == Format::Collapsed || (given.is_some() && !io::stdout().is_terminal());
-        let chosen = (path.is_none() && !is_piped).then(|| default_path(&input.files[0], &request.events, format));
+        let chosen = (path.is_none() && !is_piped).then(|| default_path(&input.files[0], what, format));
         output::write(path.as_deref().or(chosen.as_deref()), |out| export.write(format, out))?;
         notes.iter().for_each(|note| output::tell("note", note));
         chosen.iter().for_each(|path| output::tell("wrote", &path.display().to_string()));
         Ok(())
+    };
+    let inputs = input.open()?;
+    if inputs.kind() == InputKind::Text {
+        return draw(super::threads::read(inputs)?.profile(&profile.request(&[ProfileKind::Wall], shape))?, "threads");
+    }
+    with_recordings(inputs, |recordings| {
+        let request = profile.request(&recordings.profile_kinds(), shape);
+        let mut weighed = recordings.profile(&request)?;
+        weighed.notes.extend(weighed.during.iter().flat_map(|during| during_lines(during, Clock::of(recordings))));
+        match &request.events {
+            Events::Profile(kind) => draw(weighed, kind.name()),
+            Events::Type(event) => draw(weighed, &event.replace(|c: char| !c.is_alphanumeric(), "-")),
+        }
     })
 }

@@ -9,5 +9,6 @@ pub mod print;
 pub mod ps;
 pub mod record;
 pub mod summary;
+pub mod threads;
 pub mod top;
 pub mod view;

@@ -1,9 +1,10 @@
 use std::io::{self, Write};
 
+use jheft_analysis::InputKind;
 use jheft_analysis::overview::{Overview, ProfileTop, RunDescription};
 
 use super::top::heading;
-use crate::args::{FilterArgs, InputArgs};
+use crate::args::{FilterArgs, InputArgs, with_recordings};
 use crate::output::ReportArgs;
 use crate::table::Align::{Left, Right};
 use crate::table::TextTable;
@@ -23,8 +24,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, report, filter } = args;
-    input
-        .with(|recordings| report.write(&recordings.overview(&filter.filter())?, |overview, out| render(overview, out)))
+    let inputs = input.open()?;
+    if inputs.kind() == InputKind::Text {
+        return super::threads::report(inputs, false, &report);
+    }
+    with_recordings(inputs, |recordings| {
+        report.write(&recordings.overview(&filter.filter())?, |overview, out| render(overview, out))
+    })
 }
 
 pub fn run_line(run: &RunDescription) -> String {
@@ -51,6 +57,18 @@ pub fn render(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
     }
     if overview.runs.len() > RUNS_LISTED {
         writeln!(out, "and {} more runs", overview.runs.len() - RUNS_LISTED)?;
+    }
+    for gc in overview.gc.iter().take(RUNS_LISTED) {
+        let (paused, longest) = (text::nanos(gc.pauses.total_nanos), text::nanos(gc.pauses.max_nanos));
+        let (run, count) = (
+            if overview.runs.len() > 1 { format!(" in run {}", gc.run) } else { String::new() },
+            text::counted(gc.collections, "collection"),
+        );
+        writeln!(
+            out,
+            "GC{run}: {count} paused it for {paused}, {:.1}% of the time, longest {longest} (jheft gc)",
+            gc.paused_share * 100.0
+        )?;
     }
     for ProfileTop { profile, top } in &overview.profiles {
         writeln!(out, "\n{} (-p {})", heading(top), profile.name())?;

@@ -56,7 +56,7 @@ fn key_named(name: &str, is_custom: bool) -> By {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, by, callers, callees, limit, report, profile } = args;
     input.with(|recordings| {
-        let mut request = profile.request(recordings, Shape::default());
+        let mut request = profile.request(&recordings.profile_kinds(), Shape::default());
         request.time_slices = TIME_SLICES;
         let by = by.map(|name| key_named(&name, matches!(request.events, jheft_analysis::Events::Type(_))));
         let by = by

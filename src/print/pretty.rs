@@ -187,7 +187,7 @@ impl Pretty<'_> {
             (Value::Duration(nanos), _) if exact => format!("{:.9} s", *nanos as f64 / 1e9),
             (Value::Duration(nanos), _) => duration(*nanos),
             (Value::Time(nanos), _) => clock.format(*nanos, if exact { "%T%.9f (%F)" } else { "%T%.3f (%F)" }),
-            (_, Unit::Fraction) => format!("{:.*}%", if exact { 9 } else { 2 }, number * 100.0),
+            (_, Unit::Fraction) => fixed(number * 100.0, if exact { 9 } else { 2 }) + "%",
             (Value::Integer(address), Unit::Address) => format!("0x{:08X}", *address as u64),
             (_, Unit::Bytes | Unit::Bits | Unit::BytesPerSecond | Unit::BitsPerSecond) => {
                 amount(if let Value::Integer(whole) = value { *whole as i64 } else { number as i64 }, field.unit, exact)
@@ -203,6 +203,14 @@ impl Pretty<'_> {
 
 fn class_name(class: &Object) -> String {
     names::class_name(&names::text(class, "name"))
+}
+
+/// Java pads a number's shortest spelling with zeros, where Rust goes on with the digits of its binary value.
+fn fixed(number: f64, decimals: usize) -> String {
+    match number.to_string().split_once('.') {
+        Some((whole, fraction)) if fraction.len() <= decimals => format!("{whole}.{fraction:0<decimals$}"),
+        _ => format!("{number:.decimals$}"),
+    }
 }
 
 fn duration(nanos: i128) -> String {

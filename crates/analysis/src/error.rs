@@ -4,6 +4,8 @@ pub enum Error {
     Input(#[from] jheft_input::Error),
     #[error(transparent)]
     Recording(#[from] jheft_jfr::Error),
+    #[error(transparent)]
+    Threads(#[from] jheft_threaddump::Error),
     #[error("{0}: there is no JFR recording in it")]
     NoRecording(String),
     #[error("there is no {what} `{name}`{}", suggestion(.nearest))]
@@ -29,7 +31,7 @@ impl Error {
         let mut ranked: Vec<_> = candidates.into_iter().map(|candidate| (likeness(candidate), candidate)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
         ranked.dedup();
-        let nearest = ranked.iter().take(4).take_while(|(likeness, _)| *likeness >= ranked[0].0 * 0.7);
+        let nearest = ranked.iter().take(4).take_while(|(likeness, _)| *likeness >= (ranked[0].0 * 0.7).max(0.3));
         Self::Unknown {
             what: what.into(),
             name: name.to_owned(),

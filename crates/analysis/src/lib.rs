@@ -13,6 +13,7 @@
 mod error;
 mod events;
 pub mod gc;
+mod inputs;
 pub mod names;
 pub mod overview;
 pub mod quantity;
@@ -23,12 +24,14 @@ mod runs;
 mod secrets;
 mod settings;
 pub mod summary;
+pub mod threads;
 pub mod top;
 pub mod views;
 mod weights;
 
 pub use error::Error;
 pub use events::EventTypes;
+pub use inputs::{InputKind, Inputs};
 pub use recordings::Recordings;
 pub use related::Relation;
 pub use weights::{Events, Measure, ProfileKind, ProfileRequest, Shape, Timeline, Weighed};

@@ -14,6 +14,7 @@ const ROWS: usize = 5;
 #[derive(Serialize)]
 pub struct Overview {
     pub runs: Vec<RunDescription>,
+    pub gc: Vec<crate::gc::Totals>,
     pub profiles: Vec<ProfileTop>,
 }
 
@@ -42,7 +43,7 @@ pub struct ProfileTop {
 
 impl Recordings {
     pub fn overview(&self, filter: &Filter) -> Result<Overview, Error> {
-        let mut profiles = Vec::new();
+        let mut profiles: Vec<ProfileTop> = Vec::new();
         for profile in self.profile_kinds() {
             let by = if matches!(profile, ProfileKind::Cpu | ProfileKind::Wall) { By::Method } else { By::Site };
             match self.top(ProfileRequest { filter: filter.clone(), ..ProfileRequest::of(profile) }, &by) {
@@ -56,7 +57,12 @@ impl Recordings {
             }
         }
         let runs = self.describe_runs().into_iter().filter(|it| filter.run.is_none_or(|run| run == it.run)).collect();
-        Ok(Overview { runs, profiles })
+        // Without native samples, the JDK's wall clock only repeats its CPU profile.
+        profiles.dedup_by(|wall, cpu| {
+            wall.profile == ProfileKind::Wall && (wall.top.total, &wall.top.rows) == (cpu.top.total, &cpu.top.rows)
+        });
+        let gc = self.gc(&Filter { from: filter.from, to: filter.to, run: filter.run, ..Filter::default() })?.runs;
+        Ok(Overview { runs, gc, profiles })
     }
 
     pub fn describe_runs(&self) -> Vec<RunDescription> {

@@ -1,14 +1,15 @@
 //! The recordings that one command is about.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use jheft_input::{Input, progress};
+use jheft_input::progress;
 use jheft_jfr::{Chunk, Metadata, Recording, Type};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::Error;
+use crate::inputs::{Argument, InputKind, Inputs};
 use crate::runs::Runs;
 
 pub struct Recordings {
@@ -20,14 +21,18 @@ pub struct Recordings {
 }
 
 impl Recordings {
-    /// A folder or an archive stands for the recordings in it. Of those, an unreadable one is named and left out.
     pub fn open(paths: &[PathBuf]) -> Result<Self, Error> {
+        Self::read(Inputs::open(paths)?)
+    }
+
+    /// A folder or an archive stands for the recordings in it. Of those, an unreadable one is named and left out.
+    pub fn read(inputs: Inputs) -> Result<Self, Error> {
         let (mut files, mut left_out) = (Vec::new(), Vec::new());
-        for (path, opened) in paths.iter().zip(paths.par_iter().map(|path| open_path(path)).collect::<Vec<_>>()) {
-            let (readable, failed): (Vec<_>, Vec<_>) = opened?.into_iter().partition(Result::is_ok);
+        for (name, read) in inputs.0.into_par_iter().map(read_all).collect::<Vec<_>>() {
+            let (readable, failed): (Vec<_>, Vec<_>) = read.into_iter().partition(Result::is_ok);
             let mut errors = failed.into_iter().filter_map(Result::err);
             if readable.is_empty() {
-                return Err(errors.next().unwrap_or_else(|| Error::NoRecording(path.display().to_string())));
+                return Err(errors.next().unwrap_or(Error::NoRecording(name)));
             }
             files.extend(readable.into_iter().flatten());
             left_out.extend(errors.map(|error| error.to_string()));
@@ -149,19 +154,11 @@ impl Recordings {
     }
 }
 
-fn open_path(path: &Path) -> Result<Vec<Result<Recording, Error>>, Error> {
-    if !path.is_dir() {
-        return Ok(read_all(Input::open(path)?, false));
-    }
-    let open = |file: &PathBuf| {
-        Input::open(file).map_or_else(|error| vec![Err(error.into())], |inputs| read_all(inputs, true))
-    };
-    Ok(jheft_input::files_in(path)?.par_iter().flat_map_iter(open).collect())
-}
-
 /// Among several files, those that neither are nor claim to be recordings are passed over.
-fn read_all(inputs: Vec<Input>, in_folder: bool) -> Vec<Result<Recording, Error>> {
-    let is_alone = !in_folder && inputs.len() == 1;
-    let is_meant = |input: &Input| is_alone || Recording::recognises(input.bytes()) || input.name().ends_with(".jfr");
-    inputs.into_iter().filter(is_meant).map(|input| Ok(Recording::read(input)?)).collect()
+fn read_all(argument: Argument) -> (String, Vec<Result<Recording, Error>>) {
+    let Argument { name, mut inputs, is_collection } = argument;
+    inputs.retain(|input| {
+        !is_collection || input.as_ref().map_or(true, |input| InputKind::of(input) == InputKind::Recordings)
+    });
+    (name, inputs.into_par_iter().map(|input| Ok(Recording::read(input?)?)).collect())
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::error::{Doing, Error};
 use crate::jvm::Jvm;
-use crate::profiler::AsyncOptions;
+use crate::profiler::{AsyncOptions, STOP};
 use crate::settings::Settings;
 use crate::workspace::{Product, Workspace};
 
@@ -51,7 +51,7 @@ impl Session<'_> {
             _ if !jvm.is_alive() => Ok(()),
             // By now a running profiler may be someone else's.
             Some(_) if Instant::now() > self_stop + GRACE => Ok(()),
-            Some(library) => jvm.load_profiler(&library, "stop"),
+            Some(library) => jvm.load_profiler(&library, STOP),
             None => jvm.stop_flight(&workspace, None),
         };
         if stopped.is_err() {

@@ -44,6 +44,10 @@ pub struct Jvm {
     pub(crate) access: Access,
     #[serde(skip)]
     pub(crate) options: Vec<String>,
+    /// Its counters say that its start-up is over.
+    #[serde(skip)]
+    #[cfg_attr(windows, expect(dead_code))]
+    pub(crate) has_started: bool,
     #[serde(skip)]
     pub(crate) heap_bytes: u64,
     #[serde(skip)]
@@ -159,6 +163,7 @@ impl Jvm {
             attachable: true,
             obstacle: None,
             options: options.collect(),
+            has_started: data.numbers.get("sun.rt.createVmEndTime").is_some_and(|&time| time > 0),
             heap_bytes: data.heap_used().unwrap_or(process.memory()),
             executable: process.exe().map(Path::to_owned),
             access,

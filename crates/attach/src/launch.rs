@@ -151,7 +151,7 @@ fn descendants(workspace: &Workspace) -> Vec<u32> {
 fn stop(pid: u32, workspace: &Workspace, profiler: Option<&str>) -> Result<(), Error> {
     match (Jvm::with_pid(pid), profiler) {
         (Err(_), _) => Ok(()),
-        (Ok(jvm), Some(library)) => jvm.load_profiler(library, "stop"),
+        (Ok(jvm), Some(library)) => jvm.load_profiler(library, crate::profiler::STOP),
         (Ok(jvm), None) => jvm.stop_flight(workspace, Some(&workspace.inner(&format!("stopped-pid-{pid}.jfr")))),
     }
 }

@@ -10,6 +10,8 @@ use crate::platform;
 use crate::workspace::Workspace;
 
 const LIBRARY: &str = "libasyncProfiler.so";
+/// Without a word on the program's own output.
+pub(crate) const STOP: &str = "stop,quiet";
 
 pub enum Library {
     File(PathBuf),

@@ -19,6 +19,8 @@ pub struct Header {
     pub ticks_per_second: i64,
     /// False while the JVM is still writing the chunk, and after it was killed.
     pub finished: bool,
+    /// The nanoseconds and ticks of one moment, from which times are counted.
+    clock: (i64, i64),
 }
 
 impl Header {
@@ -31,7 +33,7 @@ impl Header {
             return Err(cursor.expected("a whole chunk header"));
         }
         cursor.take(MAGIC.len())?;
-        Ok(Self {
+        let header = Self {
             major: cursor.fixed(2)? as u16,
             minor: cursor.fixed(2)? as u16,
             size: cursor.fixed(8)?,
@@ -42,7 +44,9 @@ impl Header {
             start_ticks: cursor.fixed(8)? as i64,
             ticks_per_second: cursor.fixed(8)? as i64,
             finished: cursor.byte()? == 0,
-        })
+            clock: (0, 0),
+        };
+        Ok(Self { clock: header.identity(), ..header })
     }
 
     /// The same for every copy of a chunk, also one taken before it was finished.
@@ -59,6 +63,17 @@ impl Header {
         self.start_nanos > earlier.start_nanos && self.start_nanos.abs_diff(earlier.end_nanos()) < 100_000_000
     }
 
+    /// One JVM's chunks keep the first one's clock, as in the JDK's reader, so that times never jump between them.
+    /// A clock that has drifted by a second, or is another writer's, is not taken over.
+    pub(crate) fn keep_clock_of(&mut self, earlier: &Self) {
+        let tolerance = if self.continues(earlier) { 1_000_000_000 } else { 1_000_000 };
+        if self.ticks_per_second == earlier.ticks_per_second
+            && earlier.time(self.start_ticks).abs_diff(self.start_nanos) < tolerance
+        {
+            self.clock = earlier.clock;
+        }
+    }
+
     /// A length of time in ticks, as nanoseconds.
     #[inline]
     pub fn span(&self, ticks: i64) -> i64 {
@@ -68,6 +83,6 @@ impl Header {
     /// A moment in ticks, as nanoseconds since the epoch.
     #[inline]
     pub fn time(&self, ticks: i64) -> i64 {
-        self.start_nanos.saturating_add(self.span(ticks.wrapping_sub(self.start_ticks)))
+        self.clock.0.saturating_add(self.span(ticks.wrapping_sub(self.clock.1)))
     }
 }

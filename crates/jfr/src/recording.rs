@@ -47,7 +47,8 @@ impl Recording {
             })
             .collect();
         let mut chunks: Vec<Chunk> = Vec::new();
-        for (header, range, survey, metadata) in surveyed {
+        for (mut header, range, survey, metadata) in surveyed {
+            chunks.last().inspect(|previous| header.keep_clock_of(&previous.header));
             // A JVM keeps its type ids, so a chunk that was cut before its metadata can use that of the one before.
             let previous =
                 chunks.last().filter(|previous| header.continues(&previous.header) && survey.metadata.is_empty());

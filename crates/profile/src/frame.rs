@@ -73,10 +73,16 @@ fn is_library(class: &str) -> bool {
     LIBRARY_PACKAGES.iter().any(|package| class.starts_with(package))
 }
 
-/// Whether a Java method, as `pkg.Class.method`, is one to blame for what it calls. An exception's own constructor is
-/// on every stack that throws it, and a lambda's class only forwards.
+/// Whether a Java method, as `pkg.Class.method`, is one to blame for what it calls.
 pub fn is_site(method: &str) -> bool {
-    !is_library(method) && !["Exception.<init>", "Error.<init>", "$$Lambda."].iter().any(|part| method.contains(part))
+    !is_library(method) && !is_mechanism(method)
+}
+
+/// An exception's constructors and a profiler's hooks are on every stack of their kind, and a lambda's class only
+/// forwards.
+pub(crate) fn is_mechanism(name: &str) -> bool {
+    name.ends_with("alloc_hook")
+        || ["Throwable.<init>", "Exception.<init>", "Error.<init>", "$$Lambda"].iter().any(|part| name.contains(part))
 }
 
 impl fmt::Display for Frame {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::frame::{Frame, FrameId, FrameKind, is_site};
+use crate::frame::{Frame, FrameId, FrameKind, is_mechanism, is_site};
 use crate::profile::Profile;
 
 /// What a row stands for.
@@ -101,7 +101,14 @@ impl Profile {
             .map(|frame| grouping == Grouping::Site && frame.class_length > 0 && is_site(&frame.name))
             .collect();
         for (index, (stack, weight)) in self.stacks().enumerate() {
-            let site = if grouping == Grouping::Site { stack.iter().rposition(|id| is_site[id.index()]) } else { None };
+            let site = if grouping == Grouping::Site {
+                stack
+                    .iter()
+                    .rposition(|id| is_site[id.index()])
+                    .or_else(|| stack.iter().rposition(|id| !is_mechanism(&self.frames[id.index()].name)))
+            } else {
+                None
+            };
             let stack = site.map_or(stack, |site| &stack[..=site]);
             table.end(stack[stack.len() - 1], weight);
             stack.iter().for_each(|&frame| table.pass(frame, index, weight.amount));

@@ -168,7 +168,7 @@ impl Recordings {
             }
         }
         let is_choosy = !(filter.conditions.is_empty() && filter.threads.is_empty() && filter.include.is_empty());
-        if is_choosy || filter.from.is_some() || filter.to.is_some() {
+        if is_choosy {
             let query = Query {
                 sources: vec![Source::all_of(COLLECTION)],
                 columns: [Column::RUN, "gcId"].map(Column::key).into(),
@@ -179,8 +179,16 @@ impl Recordings {
                 chosen.binary_search(&vec![Cell::Integer(run as i128), Cell::Integer(id.into())]).is_ok()
             });
         }
-        let collections: Vec<_> = collections.into_values().collect();
         let scope = Scope::new(self, filter, |ty| ty.name == COLLECTION)?;
+        // Profilers write heap summaries too, which tell nothing of a collection. A range takes what began in it.
+        let is_known =
+            |it: &Collection| it.name.is_some() || !(it.pauses.is_empty() && it.young.is_empty() && it.old.is_empty());
+        let known_runs: Vec<_> = collections.values().filter(|it| is_known(it)).map(|it| it.run).collect();
+        let is_kept = |it: &Collection| {
+            known_runs.binary_search(&it.run).is_ok()
+                && scope.clip(it.run - 1, &(i64::MIN..i64::MAX)).contains(&it.start_nanos)
+        };
+        let collections: Vec<_> = collections.into_values().filter(is_kept).collect();
         let runs: Vec<_> = collections
             .chunk_by(|a, b| a.run == b.run)
             .map(|collections| Totals::of(&scope, collections, &stalls, !is_choosy))

@@ -7,8 +7,9 @@ use serde::Serialize;
 use super::Collection;
 use crate::query::{Scope, percentile};
 
-/// The live set is the floor of the heap's use, so its trend goes through the lowest point of each such part.
-const TREND_PARTS: usize = 8;
+/// The live set is the floor of the heap's use, so its trend runs from the lowest point of the first such part to
+/// that of the last.
+const TREND_PARTS: usize = 4;
 /// Only some young collections come near the floor, so a part needs several.
 const FEWEST_YOUNG_PER_PART: usize = 5;
 
@@ -86,18 +87,21 @@ impl Totals {
                 .map(|stall| stall.2)
         };
         let pauses = Pauses::of(collections);
+        // What happened between a few close collections says nothing of the rest of the time.
+        let is_typical = collections[collections.len() - 1].start_nanos.saturating_sub(collections[0].start_nanos)
+            > recorded_nanos / 4;
         Self {
             run,
             collections: collections.len(),
             recorded_nanos,
             paused_share: pauses.total_nanos as f64 / recorded_nanos.max(1) as f64,
             pauses,
-            allocated_bytes_per_second: allocation_rate(neighbours, &spans),
+            allocated_bytes_per_second: allocation_rate(neighbours, &spans).filter(|_| is_typical),
             allocation_is_lower_bound: collections
                 .iter()
                 .any(|it| it.concurrent && it.name.as_deref() != Some("G1Old")),
             promoted_bytes_per_second: promoted_bytes(neighbours).and_then(|bytes| per_second(bytes, recorded_nanos)),
-            live_set: LiveSet::of(collections),
+            live_set: LiveSet::of(collections).filter(|_| is_typical),
             allocation_stalls: Stalls {
                 count: stalls().count(),
                 total_nanos: sum(stalls()),
@@ -173,15 +177,11 @@ impl LiveSet {
         let part = |index: usize| &points[index * points.len() / parts..(index + 1) * points.len() / parts];
         let floors: Vec<_> = (0..parts).filter_map(|index| part(index).iter().min_by_key(|point| point.1)).collect();
         let &[first, .., last] = floors.as_slice() else { return None };
-        let seconds_and_bytes =
-            || floors.iter().map(|(time, bytes)| (time.saturating_sub(first.0) as f64 / 1e9, *bytes as f64));
-        let mean_time = seconds_and_bytes().map(|(time, _)| time).sum::<f64>() / floors.len() as f64;
-        let covariance: f64 = seconds_and_bytes().map(|(time, bytes)| (time - mean_time) * bytes).sum();
-        let variance: f64 = seconds_and_bytes().map(|(time, _)| (time - mean_time).powi(2)).sum();
-        (variance > 0.0).then(|| Self {
+        let bytes_per_second = (last.1 as f64 - first.1 as f64) * 1e9 / last.0.saturating_sub(first.0) as f64;
+        (last.0 > first.0).then_some(Self {
             first_bytes: first.1,
             last_bytes: last.1,
-            bytes_per_second: covariance / variance,
+            bytes_per_second,
             after_whole_heap_collections,
         })
     }

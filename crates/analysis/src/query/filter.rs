@@ -29,6 +29,17 @@ pub struct Filter {
     pub during: Option<During>,
 }
 
+impl Filter {
+    pub fn is_empty(&self) -> bool {
+        let Self { from, to, run, threads, include, exclude, conditions, during } = self;
+        from.or(*to).is_none()
+            && run.is_none()
+            && during.is_none()
+            && conditions.is_empty()
+            && [threads, include, exclude].iter().all(|it| it.is_empty())
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Moment {
     AfterStart(i64),

@@ -137,7 +137,7 @@ pub(super) const FAMILIES: &[Family] = &[
         Row { only: Only::CpuSamples, ..row(EXECUTION, Period(interval(EXECUTION, &["interval"], 10 * MILLISECOND)), &[]) },
     ], SAMPLED_TIME),
     family(Cpu, Writer::Jdk, &[JDK_SAMPLE],
-        "Read the shares: the times are a lower bound, since the JDK samples only a few threads at once, and only in Java code."),
+        "Read the shares: the times are an estimate and no CPU total, since the JDK samples only a few threads at once, and only in Java code."),
     family(Cpu, Writer::AsyncWall, &[Row { only: RUNNING, ..WALL_SAMPLE }, Row { only: RUNNING, ..WALL_BATCH }],
         "An estimate from the wall-clock samples of running threads, which include time spent waiting for a core."),
 

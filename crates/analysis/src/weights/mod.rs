@@ -184,9 +184,15 @@ impl Recordings {
         let (profile, timeline) =
             weigh::weigh(&scope, &plan, &request.shape, self.empty_timeline(&scope, request.time_slices));
         if profile.stacks().len() == 0 {
+            let how = match request.events {
+                Events::Profile(kind) => format!("; to record more, use {}", families::how_to_record(kind)),
+                Events::Type(_) => String::new(),
+            };
+            let why = if filter.is_empty() { format!("was recorded{how}") } else { "passes the filters".into() };
             return Err(Error::NoData(format!(
-                "{}: no event of this profile both has weight and passes the filters",
-                self.title()
+                "{}: nothing with any weight in the profile of {} {why}",
+                self.title(),
+                plan.title
             )));
         }
         let (notes, cpu_total_nanos) = notes::write(&scope, &plan, request, &profile);

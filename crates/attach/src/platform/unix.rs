@@ -18,8 +18,6 @@ use crate::interrupt;
 use crate::jvm::Jvm;
 
 pub(super) const OTHER_USER: &str = "it belongs to another user; run jheft as that user or as root";
-const DEAF: &str = "it does not handle SIGQUIT (as under -Xrs) and has no attach socket, so a signal could kill it; \
-                    start it without -Xrs, or through `jheft record -- COMMAND`";
 /// The JVM closes the connection on a longer argument, without a word.
 const LONGEST_ARGUMENT: usize = 1024;
 /// Until it is this old, a JVM may not yet have its signal handler, or may drop the signal.
@@ -44,12 +42,25 @@ fn reduces_signals(jvm: &Jvm) -> bool {
     jvm.options.iter().any(|option| option == "-Xrs") || jvm.has_flag("ReduceSignalUsage")
 }
 
+fn why_deaf(jvm: &Jvm) -> &'static str {
+    if reduces_signals(jvm) {
+        "it runs with -Xrs and has no attach socket, so a signal could kill it; start it without -Xrs, or through \
+         `jheft record -- COMMAND`"
+    } else {
+        "it does not handle SIGQUIT, so a signal could kill it; if it is still starting, try again in a moment"
+    }
+}
+
 pub(crate) fn obstacle(jvm: &Jvm) -> Option<String> {
     let is_root = other_owner(0, 0).is_none();
-    let is_deaf =
-        || !may_signal(jvm) && jvm.uptime_seconds > STARTING.as_secs() && !temp_file(&jvm.access, ".java_pid").exists();
+    // Under -Xrs the socket opens within the first moments.
+    let is_deaf = || {
+        (reduces_signals(jvm) && jvm.has_started || jvm.uptime_seconds > STARTING.as_secs())
+            && !may_signal(jvm)
+            && !temp_file(&jvm.access, ".java_pid").exists()
+    };
     let obstacle = jvm.access.obstacle.or((jvm.access.owner.is_some() && !is_root).then_some(OTHER_USER));
-    obstacle.or_else(|| is_deaf().then_some(DEAF)).map(str::to_owned)
+    obstacle.or_else(|| is_deaf().then(|| why_deaf(jvm))).map(str::to_owned)
 }
 
 /// Whether the JVM reports success, and its reply.
@@ -125,7 +136,7 @@ fn wake(jvm: &Jvm) -> Result<UnixStream, Error> {
                 unsafe { libc::kill(jvm.pid as i32, libc::SIGQUIT) };
                 signalled = Some(Instant::now());
             } else if !is_starting {
-                return Err(jvm.refusal(DEAF));
+                return Err(jvm.refusal(why_deaf(jvm)));
             }
         }
         std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_micros(200), interrupt::POLL));

@@ -1,0 +1,63 @@
+//! The files that a command was given, known by their content.
+
+use std::path::{Path, PathBuf};
+
+use jheft_input::Input;
+use rayon::prelude::*;
+
+use crate::error::Error;
+
+/// What one argument stands for.
+pub(crate) struct Argument {
+    pub name: String,
+    pub inputs: Vec<Result<Input, jheft_input::Error>>,
+    /// A folder or an archive, which may hold other things too.
+    pub is_collection: bool,
+}
+
+pub struct Inputs(pub(crate) Vec<Argument>);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum InputKind {
+    Recordings,
+    HeapDump,
+    /// Anything else, since a thread dump may lie anywhere in a log.
+    Text,
+}
+
+impl InputKind {
+    /// A damaged file still says by its name what it was meant to be.
+    pub(crate) fn of(input: &Input) -> Self {
+        match (input.bytes(), input.name()) {
+            (bytes, _) if jheft_jfr::Recording::recognises(bytes) => Self::Recordings,
+            (bytes, _) if bytes.starts_with(b"JAVA PROFILE") => Self::HeapDump,
+            (_, name) if name.ends_with(".jfr") => Self::Recordings,
+            (_, name) if name.ends_with(".hprof") || name.ends_with(".phd") => Self::HeapDump,
+            _ => Self::Text,
+        }
+    }
+}
+
+impl Inputs {
+    pub fn open(paths: &[PathBuf]) -> Result<Self, Error> {
+        paths.par_iter().map(|path| open(path)).collect::<Vec<_>>().into_iter().collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Of a mix, recordings come first.
+    pub fn kind(&self) -> InputKind {
+        let kinds = self.0.iter().flat_map(|argument| argument.inputs.iter().flatten()).map(InputKind::of);
+        kinds.min_by_key(|kind| *kind as u8).unwrap_or(InputKind::Recordings)
+    }
+}
+
+fn open(path: &Path) -> Result<Argument, Error> {
+    let inputs: Vec<_> = if path.is_dir() {
+        let open = |file: &PathBuf| {
+            Input::open(file).map_or_else(|error| vec![Err(error)], |inputs| inputs.into_iter().map(Ok).collect())
+        };
+        jheft_input::files_in(path)?.par_iter().flat_map_iter(open).collect()
+    } else {
+        Input::open(path)?.into_iter().map(Ok).collect()
+    };
+    Ok(Argument { name: path.display().to_string(), is_collection: path.is_dir() || inputs.len() != 1, inputs })
+}

@@ -1,0 +1,147 @@
+//! Whether a thread works, waits for work, or is held up.
+
+use jheft_threaddump::{Dumps, Frame, StackId, State, Thread};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Activity {
+    Lock,
+    Future,
+    /// For a connection or a permit.
+    Resource,
+    /// For a latch, a barrier, another thread's end or room in a queue.
+    Handover,
+    Running,
+    Sleeping,
+    Idle,
+}
+
+/// Parts of frame names. The first rule with a frame in the waiting call decides.
+const WAITS: [(Activity, &[&str]); 4] = [
+    (Activity::Idle, &["ThreadPoolExecutor.getTask", "ForkJoinPool.awaitWork", "QueuedThreadPool$Runner.idleJobPoll"]),
+    (
+        Activity::Resource,
+        &[
+            "Semaphore.",
+            "onnection",
+            ".borrow",
+            ".checkout",
+            ".checkOut",
+            ".awaitAvailable",
+            ".getPoolEntry",
+            ".lease",
+            "Pool.acquire",
+            "Pool.take",
+            "Pool.get",
+        ],
+    ),
+    (
+        Activity::Future,
+        &[
+            "FutureTask.get",
+            "FutureTask.awaitDone",
+            "Future.get",
+            "Future.join",
+            "ForkJoinTask.",
+            "Promise.await",
+            "Promise.tryAwait",
+            ".blockingGet",
+            "BlockingCoroutine.joinBlocking",
+            "StructuredTaskScope",
+            "ExecutorCompletionService.take",
+        ],
+    ),
+    (
+        Activity::Handover,
+        &["CountDownLatch.await", "CyclicBarrier.", "Phaser.", "Thread.join", "Queue.put", "Deque.put", "Queue.offer"],
+    ),
+];
+
+/// Native calls in which a thread is runnable, and waits for work all the same.
+const LISTENING: [&str; 12] = [
+    "EPoll.wait",
+    "epollWait",
+    "KQueue.poll",
+    "kevent",
+    ".poll0",
+    ".accept",
+    "socketAccept",
+    "WEPoll.wait",
+    "waitForReferencePendingList",
+    "waitForProcessExit",
+    "WatchService.poll",
+    "Continuation.yield",
+];
+
+impl Activity {
+    pub fn is_blocked(self) -> bool {
+        self < Self::Running
+    }
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Lock => "waiting for a lock",
+            Self::Future => "waiting for a future",
+            Self::Resource => "waiting for a connection or permit",
+            Self::Handover => "waiting for another thread",
+            Self::Running => "running",
+            Self::Sleeping => "sleeping",
+            Self::Idle => "idle",
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Classifier(FxHashMap<(StackId, State), Activity>);
+
+impl Classifier {
+    pub fn of(&mut self, dumps: &Dumps, thread: &Thread, is_contending: bool) -> Activity {
+        let by_stack = *self
+            .0
+            .entry((thread.stack, thread.state))
+            .or_insert_with(|| classify(&dumps.frames(thread.stack).collect::<Vec<_>>(), thread.state));
+        // Idle workers also take their queue's lock.
+        if is_contending && !(by_stack == Activity::Idle && is_fetching_work(dumps.frames(thread.stack))) {
+            Activity::Lock
+        } else {
+            by_stack
+        }
+    }
+}
+
+fn has(frame: &Frame, parts: &[&str]) -> bool {
+    parts.iter().any(|part| frame.name.contains(part))
+}
+
+fn is_fetching_work<'a>(mut frames: impl Iterator<Item = &'a Frame>) -> bool {
+    frames.any(|frame| has(frame, WAITS[0].1))
+}
+
+fn classify(frames: &[&Frame], state: State) -> Activity {
+    // The waiting call is the JDK's frames at the leaf, and the two that call them.
+    let call = &frames[..frames
+        .iter()
+        .position(|frame| jheft_profile::is_site(&frame.name))
+        .map_or(frames.len(), |site| frames.len().min(site + 2))];
+    let is_waiting = frames.first().is_some_and(|leaf| has(leaf, &[".park", "Object.wait"]));
+    match state {
+        _ if frames.is_empty() => Activity::Idle,
+        State::Blocked => Activity::Lock,
+        _ if call.iter().any(|frame| has(frame, &["java.lang.Thread.sleep"])) => Activity::Sleeping,
+        _ if is_waiting => {
+            let rule = |call: &[&Frame], (activity, parts): &(Activity, &[&str])| {
+                call.iter().any(|frame| has(frame, parts)).then_some(*activity)
+            };
+            let known = is_fetching_work(frames.iter().copied())
+                .then_some(Activity::Idle)
+                .or_else(|| WAITS.iter().find_map(|wait| rule(call, wait)));
+            known.unwrap_or(Activity::Idle)
+        }
+        _ if has(frames[0], &LISTENING) && !jheft_profile::is_site(&frames[0].name) | frames[0].line.is_none() => {
+            Activity::Idle
+        }
+        _ => Activity::Running,
+    }
+}

@@ -1,0 +1,280 @@
+//! Dumps as text. Any line may have a log's prefix, and other lines may come between.
+
+use memchr::memmem::Finder;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::draft::Draft;
+use crate::header::{self, Dialect, Header};
+use crate::lines::{self, after, leading_number};
+use crate::model::{Dump, Dumps, Owner, State, WaitKind};
+
+const BANNER: &str = "Full thread dump";
+const RELEASE_STEP: usize = 8 << 20;
+/// How many lines before a dump its time may stand.
+const LOOK_BACK: usize = 4;
+
+/// What follows `- ` in a stack. `None` is for a lock that is held.
+const VERBS: [(&str, Option<WaitKind>); 7] = [
+    ("locked ", None),
+    ("Locked ", None),
+    ("waiting to lock ", Some(WaitKind::Monitor)),
+    ("blocked on ", Some(WaitKind::Monitor)),
+    ("waiting to re-lock in wait() ", Some(WaitKind::Monitor)),
+    ("waiting on ", Some(WaitKind::Notification)),
+    ("parking to wait for ", Some(WaitKind::Park)),
+];
+
+#[derive(Clone, Copy, PartialEq, Default)]
+enum Place {
+    #[default]
+    Outside,
+    Stack,
+    /// The blank line after a stack has been passed.
+    AfterStack,
+    Synchronizers,
+}
+
+struct Reader<'a> {
+    dumps: &'a mut Dumps,
+    file: &'a str,
+    /// The latest lines, for a time or the start of a name.
+    recent: [&'a [u8]; LOOK_BACK],
+    dump: Option<OpenDump>,
+    draft: Option<Draft>,
+    place: Place,
+    prefix: usize,
+    /// Where a mounted virtual thread's frames begin in its carrier's.
+    mounted: Option<usize>,
+}
+
+#[derive(Default)]
+struct OpenDump {
+    dialect: Dialect,
+    has_banner: bool,
+    /// The JVM's own threads, which come last, have been seen.
+    has_end: bool,
+    ids: FxHashSet<u64>,
+    /// From the JVM's own report of deadlocks: each thread's name, and its lock's owner's.
+    owners: FxHashMap<String, String>,
+    reported: Option<String>,
+}
+
+pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &dyn Fn(usize)) {
+    let mut reader = Reader {
+        dumps,
+        file,
+        recent: [&[]; LOOK_BACK],
+        dump: None,
+        draft: None,
+        place: Place::Outside,
+        prefix: 0,
+        mounted: None,
+    };
+    let (banner, mut released, mut is_ragged) = (Finder::new(BANNER), 0, false);
+    for (line, end, has_end) in lines::split(bytes) {
+        if reader.place != Place::Outside || memchr::memchr(b'"', line).is_some() || banner.find(line).is_some() {
+            let is_known = reader.line(&lines::text(line));
+            is_ragged = !(has_end || is_known && line.ends_with(b")"));
+        }
+        reader.recent.rotate_right(1);
+        reader.recent[0] = line;
+        if end - released > RELEASE_STEP {
+            passed(end);
+            released = end;
+        }
+    }
+    reader.close_dump(is_ragged);
+}
+
+impl Reader<'_> {
+    /// Whether the line was part of a dump.
+    fn line(&mut self, line: &str) -> bool {
+        if self.place == Place::Stack && self.frame(line) {
+            return true;
+        }
+        if let Some(header) = header::parse(line) {
+            self.begin_thread(header, line);
+        } else if line.contains(BANNER) {
+            self.open_dump(line, true);
+        } else if let Some(rest) = after(line, "java.lang.Thread.State: ") {
+            self.state(rest);
+        } else if self.place != Place::Outside && self.detail(line) {
+        } else {
+            return line.contains('"') && self.odd_quote(line);
+        }
+        true
+    }
+
+    fn frame(&mut self, line: &str) -> bool {
+        let (Some(draft), Some(dump)) = (&mut self.draft, &self.dump) else { return false };
+        let text = line.trim_ascii_start().strip_prefix("at ").or_else(|| {
+            // The last word before the bracket, where the dialect has no `at` or a log has put something first.
+            let open = line
+                .rfind('(')
+                .filter(|_| line.ends_with(')') && (self.prefix > 0 || dump.dialect == Dialect::Plain))?;
+            let start = line[..open].rfind([' ', '\t'])? + 1;
+            let is_marked =
+                line[..start].ends_with("at ") || dump.dialect == Dialect::Plain && line[..start].ends_with("    ");
+            (is_marked && line[start..open].contains('.')).then(|| &line[start..])
+        });
+        text.filter(|text| text.contains('(')).map(|text| draft.frames.push(self.dumps.frame(text))).is_some()
+    }
+
+    fn begin_thread(&mut self, header: Header, line: &str) {
+        let Header { dialect, prefix, thread, elapsed_nanos, tail } = header;
+        self.end_thread();
+        // Where dumps have no banner, a thread that comes again begins the next.
+        let continues = |dump: &mut OpenDump| {
+            dump.has_banner && dialect != Dialect::Plain || thread.id.is_none_or(|id| dump.ids.insert(id))
+        };
+        if !self.dump.as_mut().is_some_and(continues) {
+            self.open_dump(&line[..prefix], false);
+            self.dump.iter_mut().for_each(|dump| dump.ids.extend(thread.id));
+        }
+        if let (Some(open), Some(dump)) = (&mut self.dump, self.dumps.all.last_mut()) {
+            open.dialect = dialect;
+            open.has_end |= matches!(&*thread.name, "VM Thread" | "VM Periodic Task Thread");
+            dump.uptime_nanos = dump.uptime_nanos.max(elapsed_nanos);
+            if &*thread.name == "Reference Handler" {
+                dump.process = after(tail, "nid=").and_then(|id| id.split(' ').next()).map(str::to_owned);
+            }
+        }
+        let mut draft = Draft { thread, ..Draft::default() };
+        if dialect == Dialect::Management
+            && let Some(lock) =
+                after(tail, " on ").and_then(|rest| self.dumps.parse_lock(rest.trim_start_matches("lock=")))
+        {
+            draft.wait(WaitKind::Notification, lock, owner_in(tail));
+        }
+        (self.draft, self.place, self.prefix) = (Some(draft), Place::Stack, prefix);
+    }
+
+    fn state(&mut self, rest: &str) {
+        // Some writers give a thread's name alone.
+        if self.place != Place::Stack {
+            let previous = lines::text(self.recent[0]);
+            let Some((prefix, name)) = previous.strip_suffix('"').and_then(|line| line.split_once('"')) else { return };
+            let mut header = Header::new(Dialect::Management, prefix.len(), None, None, "");
+            header.thread.name = name.into();
+            self.begin_thread(header, &previous);
+        }
+        if let Some((draft, state)) = self.draft.as_mut().zip(rest.split(' ').next().and_then(State::named)) {
+            draft.thread.state = state;
+        }
+    }
+
+    fn detail(&mut self, line: &str) -> bool {
+        let Some(draft) = &mut self.draft else { return false };
+        if line.len() <= self.prefix {
+            self.place = if self.place == Place::Stack { Place::AfterStack } else { self.place };
+        } else if line
+            .match_indices("- ")
+            .any(|(at, _)| lock_line(self.dumps, draft, line[at + 2..].trim_start(), self.place))
+        {
+        } else if ["Locked ownable synchronizers", "ocked synchronizers"].iter().any(|mark| line.contains(mark)) {
+            self.place = Place::Synchronizers;
+            self.dumps.all.last_mut().into_iter().for_each(|dump| dump.lists_synchronizers = true);
+        } else if let Some(id) = after(line, "Carrying virtual thread #") {
+            draft.ties.carrying = leading_number(id);
+        } else if line.contains("Mounted virtual thread") {
+            self.mounted = Some(draft.frames.len());
+        } else if let Some((wait, owner)) = draft.ties.wait.as_mut().zip(owner_in(line)) {
+            wait.owner.get_or_insert(owner);
+        } else if line.contains("JNI global ref") || line.contains("Java-level deadlock") {
+            self.end_thread();
+            self.dump.iter_mut().for_each(|dump| dump.has_end = true);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// The end of a name with a line break in it, or a line of the JVM's report of deadlocks.
+    fn odd_quote(&mut self, line: &str) -> bool {
+        if line.contains("tid=") {
+            let joined = format!("{}\n{}", lines::text(self.recent[0]), line.get(self.prefix..).unwrap_or(line));
+            return header::parse(&joined).map(|header| self.begin_thread(header, &joined)).is_some();
+        }
+        let (Some(dump), Some((before, quoted))) = (&mut self.dump, line.split_once('"')) else { return false };
+        if let Some(name) = quoted.strip_suffix("\":") {
+            dump.reported = Some(name.to_owned());
+        } else if before.ends_with("which is held by ") {
+            dump.owners.extend(dump.reported.take().zip(quoted.strip_suffix('"').map(str::to_owned)));
+        }
+        false
+    }
+
+    fn end_thread(&mut self) {
+        self.place = Place::Outside;
+        let Some(mut draft) = self.draft.take() else { return };
+        if let Some(own) = self.mounted.take() {
+            let mounted = draft.frames.len() - own;
+            draft.frames.rotate_left(own);
+            draft
+                .ties
+                .holds
+                .iter_mut()
+                .flat_map(|hold| &mut hold.depth)
+                .for_each(|depth| *depth = depth.checked_sub(own).unwrap_or(*depth + mounted));
+        }
+        self.dumps.finish(draft);
+    }
+
+    fn open_dump(&mut self, line: &str, has_banner: bool) {
+        self.close_dump(false);
+        let time =
+            self.recent.iter().find_map(|line| lines::time_in(&lines::text(line))).or_else(|| lines::time_in(line));
+        self.dumps.all.push(Dump { file: self.file.to_owned(), time, ..Dump::default() });
+        self.dump = Some(OpenDump { has_banner, ..OpenDump::default() });
+    }
+
+    /// `is_ragged` if the file ended in the middle of a line.
+    fn close_dump(&mut self, is_ragged: bool) {
+        let Some(open) = self.dump.take() else { return };
+        let lacks_end = open.has_banner && open.dialect == Dialect::HotSpot && !open.has_end;
+        let is_mid_stack = self.place == Place::Stack && open.has_banner | is_ragged;
+        let root = self
+            .draft
+            .as_ref()
+            .and_then(|draft| draft.frames.last())
+            .map(|frame| &self.dumps.frames.values[frame.0 as usize]);
+        let reaches_root = root.is_some_and(|frame| frame.name == "java.lang.Thread.run" || frame.method() == "main");
+        let is_partial = is_mid_stack && (is_ragged || lacks_end && !reaches_root);
+        if is_partial {
+            self.draft = None;
+        }
+        self.end_thread();
+        let Some(dump) = self.dumps.all.last_mut() else { return };
+        dump.is_cut = lacks_end || is_partial;
+        for thread in dump.threads.iter_mut().filter(|_| !open.owners.is_empty()) {
+            if let Some((wait, owner)) =
+                thread.ties.as_mut().and_then(|ties| ties.wait.as_mut()).zip(open.owners.get(&*thread.name))
+            {
+                wait.owner.get_or_insert(Owner::Name(owner.clone()));
+            }
+        }
+    }
+}
+
+/// Takes what follows a dash.
+fn lock_line(dumps: &mut Dumps, draft: &mut Draft, text: &str, place: Place) -> bool {
+    if let Some(class) = text.strip_prefix("waiting on the Class initialization monitor for ") {
+        draft.wait(WaitKind::ClassInitialisation, dumps.lock_id("initialisation", class), None);
+        return true;
+    }
+    let verb = VERBS.iter().find_map(|(verb, kind)| Some((text.strip_prefix(verb)?, *kind)));
+    let Some((rest, kind)) = verb.or((place == Place::Synchronizers).then_some((text, None))) else { return false };
+    let Some(lock) = dumps.parse_lock(rest) else { return verb.is_some() || text == "None" };
+    match kind {
+        Some(kind) => draft.wait(kind, lock, owner_in(rest)),
+        None => draft.hold(lock, (place != Place::Synchronizers).then(|| draft.frames.len().saturating_sub(1))),
+    }
+    true
+}
+
+/// From `owned by "name" t@21`, `owned by name Id=21` or `owner #21`.
+fn owner_in(text: &str) -> Option<Owner> {
+    let rest = after(text, "owned by ").or_else(|| after(text, ", owner "))?;
+    let id = ["t@", "Id=", "id=", "#"].iter().find_map(|mark| leading_number(rest.rsplit_once(mark)?.1));
+    id.map(Owner::Id).or_else(|| Some(Owner::Name(rest.strip_prefix('"')?.rsplit_once('"')?.0.to_owned())))
+}
