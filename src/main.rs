@@ -4,6 +4,7 @@ mod args;
 mod async_library;
 mod commands;
 mod evidence;
+mod heap_text;
 mod output;
 mod print;
 mod progress;
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{dump, flame, gc, metadata, overview, ps, record, summary, threads, top, view};
+use commands::{dump, flame, gc, heap, metadata, overview, ps, record, summary, threads, top, view};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -47,6 +48,8 @@ enum Command {
     Gc(gc::Args),
     /// Find contended locks, deadlocks, starved pools and stuck threads in thread dumps
     Threads(threads::Args),
+    /// Find what retains most of a heap dump, and why it is live
+    Heap(heap::Args),
     /// Count the events of each type
     Summary(summary::Args),
     /// Print events as text, JSON, JSON Lines, XML or CSV
@@ -77,6 +80,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Record(args)) => record::run(args),
         Some(Command::Dump(args)) => dump::run(args),
         Some(Command::Threads(args)) => threads::run(args),
+        Some(Command::Heap(args)) => heap::run(args),
         None => {
             reject_misspelt_command(&cli.overview)?;
             overview::run(cli.overview)

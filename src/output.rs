@@ -38,9 +38,30 @@ impl ReportArgs {
             if !self.is_json() {
                 return render(result, out);
             }
-            serde_json::to_writer_pretty(&mut *out, result)?;
+            serde_json::to_writer_pretty(NoControls(&mut *out), result)?;
             writeln!(out)
         })
+    }
+}
+
+/// JSON may hold U+007F to U+009F as they are, and a terminal would obey them.
+struct NoControls<W>(W);
+
+impl<W: Write> Write for NoControls<W> {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match bytes.iter().any(|byte| matches!(byte, 0x7f | 0xc2)).then(|| str::from_utf8(bytes)) {
+            Some(Ok(text)) => text.chars().try_for_each(|c| match c {
+                '\u{7f}'..='\u{9f}' => write!(self.0, "\\u{:04x}", u32::from(c)),
+                _ => write!(self.0, "{c}"),
+            }),
+            _ => self.0.write_all(bytes),
+        }
+        .map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 
@@ -91,6 +112,6 @@ fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyho
 
 fn is_evidence(bytes: &[u8]) -> bool {
     jheft_jfr::Recording::recognises(bytes)
-        || bytes.starts_with(b"JAVA PROFILE ")
+        || bytes.starts_with(b"JAVA PROFILE")
         || jheft_analysis::threads::is_dump(bytes)
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jheft_analysis::heap::HeapDump;
 use jheft_analysis::{Events, InputKind, ProfileKind, Shape, Weighed};
 use jheft_profile::{Export, Format};
 
@@ -99,6 +100,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Ok(())
     };
     let inputs = input.open()?;
+    if inputs.kind() == InputKind::HeapDump {
+        let request = profile.request(&[ProfileKind::Live], shape);
+        let is_plain = request.events == Events::Profile(ProfileKind::Live) && request.filter.is_empty();
+        anyhow::ensure!(is_plain, "a heap dump gives only its retained sizes, with no profile or filter");
+        return HeapDump::new(inputs)?.analyse(|heap| draw(heap.profile(simple), "retained"));
+    }
     if inputs.kind() == InputKind::Text {
         return draw(super::threads::read(inputs)?.profile(&profile.request(&[ProfileKind::Wall], shape))?, "threads");
     }

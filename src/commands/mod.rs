@@ -3,6 +3,7 @@
 pub mod dump;
 pub mod flame;
 pub mod gc;
+pub mod heap;
 pub mod metadata;
 pub mod overview;
 pub mod print;

@@ -25,12 +25,13 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, report, filter } = args;
     let inputs = input.open()?;
-    if inputs.kind() == InputKind::Text {
-        return super::threads::report(inputs, false, &report);
+    match inputs.kind() {
+        InputKind::Text => super::threads::report(inputs, false, &report),
+        InputKind::HeapDump => super::heap::report(inputs, &report),
+        InputKind::Recordings => with_recordings(inputs, |recordings| {
+            report.write(&recordings.overview(&filter.filter())?, |overview, out| render(overview, out))
+        }),
     }
-    with_recordings(inputs, |recordings| {
-        report.write(&recordings.overview(&filter.filter())?, |overview, out| render(overview, out))
-    })
 }
 
 pub fn run_line(run: &RunDescription) -> String {

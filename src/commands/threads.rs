@@ -66,7 +66,15 @@ fn conclusion(report: &ThreadReport) -> String {
             at(&pool.blocked_at)
         )
     });
-    let deadlock = report.deadlocks.first().map(|cycle| format!("Deadlock: {} will wait for ever.", names(cycle, 4)));
+    let deadlock = report.deadlocks.first().map(|cycle| {
+        let others = report.deadlocks.len() - 1;
+        let more = if others > 0 {
+            format!(" So will the threads of {}.", counted(others, "other cycle"))
+        } else {
+            String::new()
+        };
+        format!("Deadlock: {} will wait for ever.{more}", names(cycle, 4))
+    });
     let found: Vec<_> = [deadlock, lock, starved].into_iter().flatten().collect();
     if found.is_empty() {
         "No deadlock, contended lock or starved pool.".into()

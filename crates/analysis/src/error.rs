@@ -6,6 +6,8 @@ pub enum Error {
     Recording(#[from] jheft_jfr::Error),
     #[error(transparent)]
     Threads(#[from] jheft_threaddump::Error),
+    #[error(transparent)]
+    Heap(#[from] jheft_heap::Error),
     #[error("{0}: there is no JFR recording in it")]
     NoRecording(String),
     #[error("there is no {what} `{name}`{}", suggestion(.nearest))]

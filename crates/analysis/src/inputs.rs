@@ -30,7 +30,7 @@ impl InputKind {
     pub(crate) fn of(input: &Input) -> Self {
         match (input.bytes(), input.name()) {
             (bytes, _) if jheft_jfr::Recording::recognises(bytes) => Self::Recordings,
-            (bytes, _) if bytes.starts_with(b"JAVA PROFILE") => Self::HeapDump,
+            (bytes, _) if jheft_heap::hprof::Dump::recognises(bytes) => Self::HeapDump,
             (_, name) if name.ends_with(".jfr") => Self::Recordings,
             (_, name) if name.ends_with(".hprof") || name.ends_with(".phd") => Self::HeapDump,
             _ => Self::Text,

@@ -13,6 +13,7 @@
 mod error;
 mod events;
 pub mod gc;
+pub mod heap;
 mod inputs;
 pub mod names;
 pub mod overview;

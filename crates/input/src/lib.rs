@@ -5,6 +5,7 @@
 //! assert_eq!(input.bytes(), b"hello");
 //! ```
 
+mod blocks;
 pub mod progress;
 mod unpack;
 

@@ -4,15 +4,18 @@ use std::io::{self, Cursor};
 
 use crate::Input;
 
-/// Real recordings and dumps shrink some 3 to 100 times. Far beyond that lies only a full disk.
-const LARGEST_RATIO: u64 = 1000;
+/// A heap of zeros reaches gzip's best, just over 1,000 times. Beyond that lies only a full disk.
+const LARGEST_RATIO: u64 = 1100;
 const ALWAYS_ALLOWED: u64 = 256 << 20;
 
 pub(crate) fn unpack(input: Input) -> io::Result<Vec<Input>> {
     let (name, bytes) = (input.name(), input.bytes());
     let limit = (bytes.len() as u64).saturating_mul(LARGEST_RATIO).max(ALWAYS_ALLOWED);
     let unpacked = match bytes {
-        [0x1f, 0x8b, ..] => Input::from_stream(name, flate2::bufread::MultiGzDecoder::new(bytes), limit)?,
+        [0x1f, 0x8b, ..] => match crate::blocks::Blocks::new(bytes) {
+            Some(blocks) => Input::from_stream(name, blocks, limit)?,
+            None => Input::from_stream(name, flate2::bufread::MultiGzDecoder::new(bytes), limit)?,
+        },
         [0x04, 0x22, 0x4d, 0x18, ..] => {
             Input::from_stream(name, Lz4Frames(lz4_flex::frame::FrameDecoder::new(bytes)), limit)?
         }

@@ -10,6 +10,8 @@ pub(crate) struct Draft {
     pub thread: Thread,
     pub frames: Vec<FrameId>,
     pub ties: Ties,
+    /// Before Java 17, "in Object.wait()" on a runnable thread is the only sign that it waits for a class.
+    pub may_await_class: bool,
 }
 
 impl Draft {
@@ -68,7 +70,18 @@ impl Dumps {
         })
     }
 
-    pub(crate) fn finish(&mut self, draft: Draft) {
+    pub(crate) fn finish(&mut self, mut draft: Draft) {
+        let leaf = draft.frames.first().map(|frame| &self.frames.values[frame.0 as usize]);
+        if draft.may_await_class
+            && draft.thread.state == State::Runnable
+            && leaf.is_some_and(|leaf| leaf.class() != "java.lang.Object")
+        {
+            draft.wait(
+                WaitKind::ClassInitialisation,
+                self.lock_id("initialisation", "class that is being initialised"),
+                None,
+            );
+        }
         let stack = self.stack(&draft.frames);
         self.finish_with(Thread { stack, ..draft.thread }, draft.ties);
     }
@@ -100,7 +113,12 @@ impl Dumps {
             ties.wait = self.unnamed_lock(thread.stack).map(|lock| Wait { kind: WaitKind::Park, lock, owner: None });
         }
         // Old JVMs say "waiting to lock" of a monitor that a running native method holds.
-        ties.wait.take_if(|wait| wait.kind == WaitKind::Monitor && thread.state == State::Runnable);
+        ties.wait.take_if(|wait| {
+            wait.kind == WaitKind::Monitor
+                && !matches!(thread.state, State::Blocked | State::Unknown)
+                && !is_in_wait
+                && !is_parked
+        });
         if let Some(wait) = &mut ties.wait {
             wait.kind = match wait.kind {
                 WaitKind::Notification | WaitKind::Monitor if is_parked && thread.state != State::Blocked => {
@@ -109,10 +127,10 @@ impl Dumps {
                 WaitKind::Notification if thread.state == State::Blocked => WaitKind::Monitor,
                 kind => kind,
             };
-            ties.holds.retain(|hold| hold.lock != wait.lock || wait.kind == WaitKind::Park);
+            ties.holds.retain(|hold| hold.lock != wait.lock || hold.depth.is_none());
         }
-        thread.ties =
-            (ties.wait.is_some() || !ties.holds.is_empty() || ties.carrying.is_some()).then(|| Box::new(ties));
+        thread.ties = (ties.wait.is_some() || !ties.holds.is_empty() || ties.carrying.or(ties.carrier).is_some())
+            .then(|| Box::new(ties));
         self.all.last_mut().into_iter().zip([thread]).for_each(|(dump, thread)| dump.threads.push(thread));
     }
 
@@ -128,6 +146,6 @@ impl Dumps {
         let class = frames.find(is_lock)?.class().split('$').next()?.to_owned();
         let caller = frames.find(|frame| !is_lock(frame))?.to_string();
         drop(frames);
-        Some(self.lock_id(&format!("taken in {caller}"), &class))
+        Some(self.lock_id(&format!("awaited in {caller}"), &class))
     }
 }

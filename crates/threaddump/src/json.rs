@@ -27,8 +27,8 @@ fn find(bytes: &[u8]) -> Option<usize> {
     jdk().or_else(spring)
 }
 
-pub(crate) fn is_in(opening: &[u8]) -> bool {
-    find(opening).is_some()
+pub(crate) fn is_in(bytes: &[u8]) -> bool {
+    find(bytes).is_some()
 }
 
 pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &dyn Fn(usize)) {
@@ -111,6 +111,8 @@ struct Entry<'a> {
     #[serde(alias = "threadState")]
     state: Option<&'a str>,
     r#virtual: bool,
+    #[serde(borrow)]
+    carrier: Option<&'a RawValue>,
     #[serde(borrow, alias = "stackTrace")]
     stack: Option<&'a RawValue>,
     blocked_on: Option<String>,
@@ -207,6 +209,7 @@ impl Reader<'_> {
             entry.state.and_then(State::named).unwrap_or_default(),
             self.dump().containers.len().checked_sub(1).map(|last| last as u32),
         );
+        draft.ties.carrier = number(entry.carrier);
         let is_virtual = entry.r#virtual || has_virtual_root;
         self.dumps.finish_with(
             Thread {

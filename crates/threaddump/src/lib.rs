@@ -34,6 +34,12 @@ impl Dumps {
     pub fn read(&mut self, file: &str, bytes: &[u8], passed: &dyn Fn(usize)) -> Result<(), Error> {
         match encoding_rs::Encoding::for_bom(bytes) {
             Some((encoding, _)) => self.read_utf8(file, encoding.decode(bytes).0.as_bytes(), &|_| ()),
+            // Lines that end in a return alone.
+            None if memchr::memchr(b'\n', bytes).is_none() && bytes.contains(&b'\r') => self.read_utf8(
+                file,
+                &bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect::<Vec<_>>(),
+                &|_| (),
+            ),
             None => self.read_utf8(file, bytes, passed),
         }
     }
@@ -48,16 +54,24 @@ impl Dumps {
             return unsupported("a JRockit thread dump", "");
         } else if has("\0t\0i\0d\0=") || has("\0t\0h\0r\0e\0a\0d") {
             return unsupported("UTF-16 text without a byte-order mark", "; save it as UTF-8");
-        } else if has("1TISIGINFO") || has("3XMTHREADINFO") {
-            javacore::read(self, file, bytes);
-        } else if json::is_in(opening) {
-            json::read(self, file, bytes, passed);
-        } else {
-            text::read(self, file, bytes, passed);
         }
-        let mut read = self.all.split_off(before);
-        read.retain(|dump| !dump.threads.is_empty());
-        self.all.append(&mut read);
+        let is_javacore = |bytes| memchr::memmem::find(bytes, b"\n3XMTHREADINFO").is_some();
+        // The opening mostly tells the dialect. Only a file without text dumps is searched to its end for the others.
+        for part in [opening, bytes] {
+            if has("1TISIGINFO") || is_javacore(part) {
+                javacore::read(self, file, bytes);
+            } else if json::is_in(part) {
+                json::read(self, file, bytes, passed);
+            } else if std::ptr::eq(part, opening) {
+                text::read(self, file, bytes, passed);
+            }
+            let mut read = self.all.split_off(before);
+            read.retain(|dump| !dump.threads.is_empty());
+            if !read.is_empty() {
+                self.all.append(&mut read);
+                break;
+            }
+        }
         if self.all.len() == before { Err(Error::NoDump(file.to_owned())) } else { Ok(()) }
     }
 }

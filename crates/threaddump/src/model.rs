@@ -54,6 +54,7 @@ pub(crate) struct Ties {
     pub wait: Option<Wait>,
     pub holds: Vec<Hold>,
     pub carrying: Option<u64>,
+    pub carrier: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -172,6 +173,11 @@ impl Thread {
         self.ties.as_ref().map_or(&[], |ties| &ties.holds)
     }
 
+    /// For a virtual thread, the id of the thread that it is mounted on.
+    pub fn carrier(&self) -> Option<u64> {
+        self.ties.as_ref()?.carrier
+    }
+
     /// The id of the virtual thread that is mounted on it.
     pub fn carrying(&self) -> Option<u64> {
         self.ties.as_ref()?.carrying
@@ -192,6 +198,10 @@ impl State {
 impl Frame {
     pub fn class(&self) -> &str {
         self.name.rsplit_once('.').map_or("", |(class, _)| class)
+    }
+
+    pub(crate) fn is_root(&self) -> bool {
+        self.name == "java.lang.Thread.run" || self.method() == "main"
     }
 
     pub fn method(&self) -> &str {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::draft::Draft;
 use crate::header::{self, Dialect, Header};
 use crate::lines::{self, after, leading_number};
-use crate::model::{Dump, Dumps, Owner, State, WaitKind};
+use crate::model::{Dump, Dumps, Frame, Owner, State, WaitKind};
 
 const BANNER: &str = "Full thread dump";
 const RELEASE_STEP: usize = 8 << 20;
@@ -29,8 +29,11 @@ enum Place {
     #[default]
     Outside,
     Stack,
-    /// The blank line after a stack has been passed.
+    /// A blank line has been passed, which ends the stack unless the file has one after every line.
+    AfterBlank,
     AfterStack,
+    /// The program has logged an exception, whose frames are not the thread's.
+    ForeignTrace,
     Synchronizers,
 }
 
@@ -74,7 +77,7 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &dyn Fn(
     for (line, end, has_end) in lines::split(bytes) {
         if reader.place != Place::Outside || memchr::memchr(b'"', line).is_some() || banner.find(line).is_some() {
             let is_known = reader.line(&lines::text(line));
-            is_ragged = !(has_end || is_known && line.ends_with(b")"));
+            is_ragged = !(has_end || is_known && line.ends_with(b")") || line.ends_with(b"..."));
         }
         reader.recent.rotate_right(1);
         reader.recent[0] = line;
@@ -89,7 +92,7 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &dyn Fn(
 impl Reader<'_> {
     /// Whether the line was part of a dump.
     fn line(&mut self, line: &str) -> bool {
-        if self.place == Place::Stack && self.frame(line) {
+        if matches!(self.place, Place::Stack | Place::AfterBlank | Place::ForeignTrace) && self.frame(line) {
             return true;
         }
         if let Some(header) = header::parse(line) {
@@ -100,6 +103,12 @@ impl Reader<'_> {
             self.state(rest);
         } else if self.place != Place::Outside && self.detail(line) {
         } else {
+            self.place = match self.place {
+                Place::AfterBlank => Place::AfterStack,
+                Place::Stack if ["Exception", "Error:"].iter().any(|mark| line.contains(mark)) => Place::ForeignTrace,
+                Place::ForeignTrace if line.ends_with(" more") => Place::Stack,
+                place => place,
+            };
             return line.contains('"') && self.odd_quote(line);
         }
         true
@@ -117,7 +126,16 @@ impl Reader<'_> {
                 line[..start].ends_with("at ") || dump.dialect == Dialect::Plain && line[..start].ends_with("    ");
             (is_marked && line[start..open].contains('.')).then(|| &line[start..])
         });
-        text.filter(|text| text.contains('(')).map(|text| draft.frames.push(self.dumps.frame(text))).is_some()
+        let Some(frame) = text.filter(|text| text.contains('(')).map(|text| self.dumps.frame(text)) else {
+            return false;
+        };
+        if self.place != Place::ForeignTrace {
+            draft.frames.push(frame);
+            self.place = Place::Stack;
+        } else if self.dumps.frames.values[frame.0 as usize].is_root() {
+            self.place = Place::Stack;
+        }
+        true
     }
 
     fn begin_thread(&mut self, header: Header, line: &str) {
@@ -139,7 +157,7 @@ impl Reader<'_> {
                 dump.process = after(tail, "nid=").and_then(|id| id.split(' ').next()).map(str::to_owned);
             }
         }
-        let mut draft = Draft { thread, ..Draft::default() };
+        let mut draft = Draft { thread, may_await_class: tail.contains("in Object.wait"), ..Draft::default() };
         if dialect == Dialect::Management
             && let Some(lock) =
                 after(tail, " on ").and_then(|rest| self.dumps.parse_lock(rest.trim_start_matches("lock=")))
@@ -151,7 +169,9 @@ impl Reader<'_> {
 
     fn state(&mut self, rest: &str) {
         // Some writers give a thread's name alone.
-        if self.place != Place::Stack {
+        if self.draft.as_ref().is_none_or(|draft| !draft.frames.is_empty())
+            || self.recent[0].ends_with(b"\"") && self.place != Place::Stack
+        {
             let previous = lines::text(self.recent[0]);
             let Some((prefix, name)) = previous.strip_suffix('"').and_then(|line| line.split_once('"')) else { return };
             let mut header = Header::new(Dialect::Management, prefix.len(), None, None, "");
@@ -159,18 +179,20 @@ impl Reader<'_> {
             self.begin_thread(header, &previous);
         }
         if let Some((draft, state)) = self.draft.as_mut().zip(rest.split(' ').next().and_then(State::named)) {
-            draft.thread.state = state;
+            (draft.thread.state, self.place) = (state, Place::Stack);
         }
     }
 
     fn detail(&mut self, line: &str) -> bool {
         let Some(draft) = &mut self.draft else { return false };
         if line.len() <= self.prefix {
-            self.place = if self.place == Place::Stack { Place::AfterStack } else { self.place };
+            self.place =
+                if matches!(self.place, Place::Stack | Place::ForeignTrace) { Place::AfterBlank } else { self.place };
         } else if line
             .match_indices("- ")
             .any(|(at, _)| lock_line(self.dumps, draft, line[at + 2..].trim_start(), self.place))
         {
+            self.place = if self.place == Place::ForeignTrace { Place::Stack } else { self.place };
         } else if ["Locked ownable synchronizers", "ocked synchronizers"].iter().any(|mark| line.contains(mark)) {
             self.place = Place::Synchronizers;
             self.dumps.all.last_mut().into_iter().for_each(|dump| dump.lists_synchronizers = true);
@@ -238,7 +260,7 @@ impl Reader<'_> {
             .as_ref()
             .and_then(|draft| draft.frames.last())
             .map(|frame| &self.dumps.frames.values[frame.0 as usize]);
-        let reaches_root = root.is_some_and(|frame| frame.name == "java.lang.Thread.run" || frame.method() == "main");
+        let reaches_root = root.is_some_and(Frame::is_root);
         let is_partial = is_mid_stack && (is_ragged || lacks_end && !reaches_root);
         if is_partial {
             self.draft = None;

@@ -121,6 +121,15 @@ impl Condition {
         }
     }
 
+    /// For a value without metadata: as numbers where both sides are, and otherwise as text.
+    pub(crate) fn holds_for_text(&self, text: &str) -> bool {
+        match (self.value.parse(), text.parse(), self.value.parse(), text.parse()) {
+            (Ok(given), Ok(it), ..) => self.holds(&Operand::Whole(given), &Value::Integer(it)),
+            (.., Ok(given), Ok(it)) => self.holds(&Operand::Number(given), &Value::Double(it)),
+            _ => self.holds(&Operand::Text, &Value::Text(text.into())),
+        }
+    }
+
     fn compare_text(&self, text: &str) -> Option<Ordering> {
         match &self.pattern {
             Some(pattern) => pattern.matches(text).then_some(Ordering::Equal),

@@ -21,22 +21,7 @@ pub enum Activity {
 /// Parts of frame names. The first rule with a frame in the waiting call decides.
 const WAITS: [(Activity, &[&str]); 4] = [
     (Activity::Idle, &["ThreadPoolExecutor.getTask", "ForkJoinPool.awaitWork", "QueuedThreadPool$Runner.idleJobPoll"]),
-    (
-        Activity::Resource,
-        &[
-            "Semaphore.",
-            "onnection",
-            ".borrow",
-            ".checkout",
-            ".checkOut",
-            ".awaitAvailable",
-            ".getPoolEntry",
-            ".lease",
-            "Pool.acquire",
-            "Pool.take",
-            "Pool.get",
-        ],
-    ),
+    (Activity::Resource, &["Semaphore."]),
     (
         Activity::Future,
         &[
@@ -60,7 +45,13 @@ const WAITS: [(Activity, &[&str]); 4] = [
 ];
 
 /// Native calls in which a thread is runnable, and waits for work all the same.
-const LISTENING: [&str; 12] = [
+const LISTENING: &[&str] = &[
+    "takeVirtualThreadListToUnblock",
+    "waitForSignal",
+    "IPC.waitSemaphore",
+    "XToolkit.waitForEvents",
+    "getIoCompletionResult",
+    "GetQueuedCompletionStatus",
     "EPoll.wait",
     "epollWait",
     "KQueue.poll",
@@ -105,6 +96,8 @@ impl Classifier {
         // Idle workers also take their queue's lock.
         if is_contending && !(by_stack == Activity::Idle && is_fetching_work(dumps.frames(thread.stack))) {
             Activity::Lock
+        } else if by_stack == Activity::Idle && thread.carrying().is_some() {
+            Activity::Running
         } else {
             by_stack
         }
@@ -117,6 +110,19 @@ fn has(frame: &Frame, parts: &[&str]) -> bool {
 
 fn is_fetching_work<'a>(mut frames: impl Iterator<Item = &'a Frame>) -> bool {
     frames.any(|frame| has(frame, WAITS[0].1))
+}
+
+/// Pools of connections are many, and name their methods alike.
+fn is_borrowing(frame: &Frame) -> bool {
+    let (class, method) = (crate::names::simple_name(frame.class()), frame.method().to_lowercase());
+    let is_pool = ["Pool", "Connection", "DataSource"].iter().any(|part| class.contains(part))
+        && !has(frame, &["ThreadPool", "ForkJoinPool"]);
+    let takes = ["get", "take", "acquire", "obtain", "lease", "await", "poll", "reserve"]
+        .iter()
+        .any(|verb| method.starts_with(verb));
+    takes && (is_pool || method.contains("connection"))
+        || method.starts_with("borrow")
+        || method.starts_with("checkout") && is_pool
 }
 
 fn classify(frames: &[&Frame], state: State) -> Activity {
@@ -134,12 +140,14 @@ fn classify(frames: &[&Frame], state: State) -> Activity {
             let rule = |call: &[&Frame], (activity, parts): &(Activity, &[&str])| {
                 call.iter().any(|frame| has(frame, parts)).then_some(*activity)
             };
+            let borrows = || call.iter().any(|frame| is_borrowing(frame)).then_some(Activity::Resource);
             let known = is_fetching_work(frames.iter().copied())
                 .then_some(Activity::Idle)
+                .or_else(borrows)
                 .or_else(|| WAITS.iter().find_map(|wait| rule(call, wait)));
             known.unwrap_or(Activity::Idle)
         }
-        _ if has(frames[0], &LISTENING) && !jheft_profile::is_site(&frames[0].name) | frames[0].line.is_none() => {
+        _ if has(frames[0], LISTENING) && !jheft_profile::is_site(&frames[0].name) | frames[0].line.is_none() => {
             Activity::Idle
         }
         _ => Activity::Running,

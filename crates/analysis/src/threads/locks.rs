@@ -18,6 +18,8 @@ pub struct ContendedLock {
     pub lock: String,
     pub class: String,
     pub owner: Option<String>,
+    #[serde(skip)]
+    owner_id: Option<u64>,
     /// Why the dump does not show the owner.
     pub owner_unknown: Option<&'static str>,
     /// Known only for a monitor.
@@ -58,9 +60,9 @@ pub struct Deadlock {
 /// Ways to know a lock again after the collector has moved it, the surest first.
 #[derive(PartialEq, Eq, Hash)]
 enum Mark<'a> {
-    Owner(&'a str, Option<u64>, &'a str, Option<String>),
+    Owner(&'a str, Option<u64>, Option<String>),
     Address(LockId),
-    Waiter(&'a str, Option<u64>, &'a str, jheft_threaddump::StackId),
+    Waiter(&'a str, Option<u64>, Option<String>),
 }
 
 pub(super) fn contended(snapshots: &[Snapshot]) -> Vec<ContendedLock> {
@@ -81,11 +83,11 @@ pub(super) fn contended(snapshots: &[Snapshot]) -> Vec<ContendedLock> {
             let owner = snapshot
                 .graph
                 .owner(waiters[0])
-                .map(|owner| Mark::Owner(class, threads[owner].id, &threads[owner].name, seen.taken_at.clone()));
+                .map(|owner| Mark::Owner(class, threads[owner].id, seen.taken_at.clone()));
             let by_waiters = waiters
                 .iter()
                 .take(64)
-                .map(|&waiter| Mark::Waiter(class, threads[waiter].id, &threads[waiter].name, threads[waiter].stack));
+                .map(|&waiter| Mark::Waiter(class, threads[waiter].id, site(snapshot.dumps, &threads[waiter])));
             let marks: Vec<_> = owner.into_iter().chain([Mark::Address(lock)]).chain(by_waiters).collect();
             let index = marks
                 .iter()
@@ -105,7 +107,10 @@ pub(super) fn contended(snapshots: &[Snapshot]) -> Vec<ContendedLock> {
 
 impl ContendedLock {
     fn merge(&mut self, later: Self) {
-        let same_owner = (self.dumps == 1 || self.same_owner) && self.owner.is_some() && self.owner == later.owner;
+        let same_owner = (self.dumps == 1 || self.same_owner)
+            && self.owner.is_some()
+            && self.owner_id == later.owner_id
+            && (self.owner_id.is_some() || self.owner == later.owner);
         let dumps = self.dumps + 1;
         if (later.owner.is_some(), later.waiters.len()) >= (self.owner.is_some(), self.waiters.len()) {
             *self = later;
@@ -126,6 +131,7 @@ fn describe(snapshot: &Snapshot, lock: LockId, waiters: &[usize]) -> ContendedLo
         lock: dumps.lock(lock).id.to_string(),
         class: dumps.lock(lock).class.to_string(),
         owner: owner.map(|owner| label(&threads[owner])),
+        owner_id: owner.and_then(|owner| threads[owner].id),
         owner_unknown: owner.is_none().then(|| why_no_owner(snapshot, lock, waiters[0])),
         taken_at: hold
             .and_then(|(owner, hold)| dumps.frames(threads[*owner].stack).nth(hold.depth?))
@@ -163,7 +169,8 @@ fn why_no_owner(snapshot: &Snapshot, lock: LockId, waiter: usize) -> &'static st
         (true, true) if class.contains("ReadWriteLock") => {
             "readers hold it, and no dump lists the holders of a read lock"
         }
-        _ => "it was changing hands, or its owner is a virtual thread or has ended",
+        _ if class.contains(' ') => "this JVM does not say which class; look for <clinit> in the stacks",
+        _ => "it was changing hands, or the dump does not list its owner, as for a virtual thread",
     }
 }
 

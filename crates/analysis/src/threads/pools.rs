@@ -22,10 +22,11 @@ pub struct Pool {
     pub starved_in: usize,
 }
 
-/// The name without its last number, or with `*` for it if more follows. WebLogic puts a changing state first.
+/// The name without its last number, or with `*` for it if more follows. A changing state in brackets is no part of it.
 pub(super) fn pool_name(name: &str) -> Option<String> {
     let name =
         ["[ACTIVE] ", "[STANDBY] ", "[STUCK] "].iter().find_map(|state| name.strip_prefix(state)).unwrap_or(name);
+    let name = name.strip_suffix(']').and_then(|name| name.rsplit_once(" [")).map_or(name, |(name, _)| name);
     let (through, after) = name.split_at(name.rfind(|c: char| c.is_ascii_digit())? + 1);
     let before = through.trim_end_matches(|c: char| c.is_ascii_digit());
     Some(if after.is_empty() {
@@ -82,7 +83,9 @@ fn in_snapshot(snapshot: &Snapshot) -> impl Iterator<Item = Pool> {
             blocked,
             blocked_by: typical.map(|(_, activity)| activity),
             blocked_at: typical.and_then(|(thread, _)| site(dumps, thread)),
-            starved_in: usize::from(blocked == members.len() && !dump.is_cut),
+            starved_in: usize::from(
+                blocked == members.len() && !dump.is_cut && (blocked > 1 || members[0].0.wait().is_some()),
+            ),
         })
     })
 }

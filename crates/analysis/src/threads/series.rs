@@ -66,7 +66,8 @@ pub(super) fn compare(snapshots: &[Snapshot]) -> (Vec<StuckThread>, Vec<CpuUse>,
         let elapsed = elapsed_nanos(first, last.dump);
         for (thread, &activity) in last.dump.threads.iter().zip(&last.activities) {
             let is_unmoved = unmoved.get(&identity(thread)).is_some_and(|(_, times)| *times == series.len());
-            if is_unmoved && activity <= Activity::Running && thread.carrying().is_none() {
+            let is_ours = || last.dumps.frames(thread.stack).any(|frame| jheft_profile::is_site(&frame.name));
+            if is_unmoved && activity <= Activity::Running && is_ours() {
                 stuck.push(StuckThread {
                     name: label(thread),
                     activity,

@@ -105,6 +105,9 @@ pub(super) fn pinned(snapshots: &[Snapshot]) -> Vec<Pinned> {
                 });
             if waits_on_carrier(dumps, thread) {
                 sites.insert(id, site(dumps, thread));
+                let carrier =
+                    thread.carrier().and_then(|carrier| dump.threads.iter().find(|it| it.id == Some(carrier)));
+                carriers.extend(carrier.map(|carrier| (id, carrier)));
             } else if is_still {
                 sites.entry(id).or_default();
             }
