@@ -18,15 +18,30 @@ pub(crate) struct Addresses {
 struct Regions {
     sorted: Vec<u64>,
     positions: FxHashMap<u64, usize>,
+    /// The same from the middle region's neighbourhood, without hashing: one more than each position, or zero.
+    near: Vec<u32>,
+    first_near: u64,
     /// The low bits that are zero in every address.
     shift: u32,
 }
 
 impl Regions {
+    fn new(sorted: Vec<u64>, shift: u32) -> Self {
+        const REACH: u64 = 1 << 18;
+        let (positions, middle): (FxHashMap<_, _>, _) =
+            (sorted.iter().copied().zip(0..).collect(), sorted[sorted.len() / 2]);
+        let near = sorted[0].max(middle.saturating_sub(REACH))..=sorted[sorted.len() - 1].min(middle + REACH);
+        let entry = |region| positions.get(&region).map_or(0, |&position| position as u32 + 1);
+        Self { first_near: *near.start(), near: near.map(entry).collect(), sorted, positions, shift }
+    }
+
     #[inline(always)]
     fn slot(&self, address: u64) -> Option<usize> {
-        let (position, offset) =
-            (self.positions.get(&(address >> REGION_BITS))?, address as usize % (1 << REGION_BITS));
+        let (region, offset) = (address >> REGION_BITS, address as usize % (1 << REGION_BITS));
+        let position = match self.near.get(region.wrapping_sub(self.first_near) as usize) {
+            Some(&entry) => (entry as usize).checked_sub(1)?,
+            None => *self.positions.get(&region)?,
+        };
         (address.trailing_zeros() >= self.shift).then_some((position << REGION_BITS | offset) >> self.shift)
     }
 }
@@ -37,11 +52,7 @@ impl Addresses {
     }
 
     pub fn index(census: &Census) -> Self {
-        let regions = Regions {
-            sorted: census.regions.clone(),
-            positions: census.regions.iter().copied().zip(0..).collect(),
-            shift: census.address_shift,
-        };
+        let regions = Regions::new(census.regions.clone(), census.address_shift);
         let mut bits = RankedBits::new(regions.sorted.len() << (REGION_BITS - regions.shift));
         let words = bits.pairs.shared();
         census.each_block(

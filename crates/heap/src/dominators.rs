@@ -25,11 +25,32 @@ struct Search<'a> {
     parents: Column<u32>,
     count: u32,
     /// Edges outside the search's tree, as the target's number above the source's.
-    crossings: Vec<u64>,
+    crossings: Column<u64>,
+    crossing_count: usize,
     /// Edges into what an earlier phase reached count for nothing.
     phase_start: u32,
     /// Each weak edge's source and target.
     deferred: Vec<(u32, u32)>,
+}
+
+fn crossing(target: u32, source: u32) -> u64 {
+    u64::from(target) << 32 | u64::from(source)
+}
+
+fn ends(crossing: u64) -> (u32, u32) {
+    ((crossing >> 32) as u32, crossing as u32)
+}
+
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch(column: &[u32], index: u32) {
+    // SAFETY: a prefetch is only a hint, and may name any address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+            column.as_ptr().wrapping_add(index as usize).cast(),
+        );
+    }
 }
 
 impl Search<'_> {
@@ -41,12 +62,9 @@ impl Search<'_> {
             (self.numbers[object as usize], self.objects[self.count as usize], self.parents[self.count as usize]) =
                 (self.count, object, from);
             self.count += 1;
-        } else if number >= self.phase_start
-            && number != from
-            && self.parents[number as usize] != from
-            && self.parents[number as usize] != 0
-        {
-            self.crossings.push(u64::from(number) << 32 | u64::from(from));
+        } else if number >= self.phase_start && number != from {
+            self.crossings[self.crossing_count] = crossing(number, from);
+            self.crossing_count += 1;
         }
         number == 0
     }
@@ -57,14 +75,23 @@ impl Search<'_> {
             stack.push((self.count - 1, starts[root as usize]));
         }
         while let Some((mut from, mut next)) = stack.pop() {
+            let mut is_long = edges
+                .get(next as usize..next as usize + 8)
+                .is_some_and(|ahead| ahead.iter().fold(0, |all, edge| all | edge) & LAST == 0);
             while next != 0 {
                 let edge = edges[next as usize];
+                // The elements of a large array lie anywhere, so fetch those ahead meanwhile.
+                if let Some(&[near, .., far]) = edges.get(next as usize + 4..next as usize + 9).filter(|_| is_long) {
+                    prefetch(starts, far & TARGET);
+                    prefetch(&self.numbers, far & TARGET);
+                    prefetch(edges, starts[(near & TARGET) as usize]);
+                }
                 next = if edge & LAST == 0 { next + 1 } else { 0 };
                 if edge & WEAK != 0 {
                     self.deferred.push((self.objects[from as usize], edge & TARGET));
                 } else if self.reach(edge & TARGET, from) && starts[(edge & TARGET) as usize] != 0 {
                     stack.extend((next != 0).then_some((from, next)));
-                    (from, next) = (self.count - 1, starts[(edge & TARGET) as usize]);
+                    (from, next, is_long) = (self.count - 1, starts[(edge & TARGET) as usize], false);
                 }
             }
         }
@@ -72,7 +99,11 @@ impl Search<'_> {
 }
 
 /// `is_soft` tells whether an object's weak edges are those of a soft reference.
-pub(crate) fn find(rows: &Rows, roots: impl Iterator<Item = u32>, is_soft: impl Fn(u32) -> bool) -> Dominators {
+pub(crate) fn find(
+    rows: &Rows,
+    roots: impl ExactSizeIterator<Item = u32>,
+    is_soft: impl Fn(u32) -> bool,
+) -> Dominators {
     let (size, mut stack) = (rows.starts.len() + 1, Vec::new());
     let (numbers, objects, parents) = (Column::zeros(size), Column::zeros(size), Column::zeros(size));
     let mut search = Search {
@@ -81,7 +112,8 @@ pub(crate) fn find(rows: &Rows, roots: impl Iterator<Item = u32>, is_soft: impl 
         objects,
         parents,
         count: 1,
-        crossings: Vec::new(),
+        crossings: Column::zeros(rows.edges.len() + roots.len()),
+        crossing_count: 0,
         phase_start: 1,
         deferred: Vec::new(),
     };
@@ -95,21 +127,47 @@ pub(crate) fn find(rows: &Rows, roots: impl Iterator<Item = u32>, is_soft: impl 
         search.deferred = left;
         search.phase_start as usize
     });
-    let Search { mut objects, mut parents, count, crossings, numbers, .. } = search;
-    drop((numbers, stack));
+    let Search { mut objects, mut parents, count, mut crossings, crossing_count, numbers, .. } = search;
+    drop(stack);
     objects.truncate(count as usize);
     parents.truncate(count as usize);
-    lift(&mut parents, crossings);
+    let kept = peel(&parents, &mut crossings[..crossing_count], numbers);
+    lift(&mut parents, &mut crossings[crossing_count - kept..crossing_count]);
     Dominators { objects, parents, bounds }
 }
 
+/// Most objects have one incoming edge, and a crossing from such an object might as well come from its parent. Moving
+/// sources up that way makes most crossings equal or needless. Gives how many, at the end of the list, are left.
+fn peel(parents: &[u32], crossings: &mut [u64], mut heads: Column<u32>) -> usize {
+    let matters = |&(target, source): &(u32, u32)| parents[target as usize] != 0 && parents[target as usize] != source;
+    let (mut shared, mut settled) = (RankedBits::new(parents.len()), RankedBits::new(parents.len()));
+    crossings.iter().copied().map(ends).filter(matters).for_each(|(target, _)| shared.insert(target as usize));
+    // The nearest object at or above each that has several incoming edges.
+    heads[0] = 0;
+    (1..parents.len()).for_each(|number| {
+        heads[number] = if shared.contains(number) { number as u32 } else { heads[parents[number] as usize] }
+    });
+    let mut first_kept = crossings.len();
+    for index in (0..crossings.len()).rev() {
+        let Some((target, source)) = Some(ends(crossings[index])).filter(matters) else { continue };
+        let head = heads[source as usize];
+        // Otherwise the source moves up to an ancestor of the target. Only the highest counts, which was found last.
+        if head > target || head < target && !settled.contains(target as usize) {
+            if head < target {
+                settled.insert(target as usize);
+            }
+            first_kept -= 1;
+            crossings[first_kept] = crossing(target, if head > target { head } else { source });
+        }
+    }
+    crossings.len() - first_kept
+}
+
 /// Turns parents in the search's tree into dominators. A subtree that no crossing touches is right already.
-fn lift(parents: &mut [u32], mut crossings: Vec<u64>) {
+fn lift(parents: &mut [u32], crossings: &mut [u64]) {
     let mut core = RankedBits::new(parents.len());
     core.insert(0);
-    crossings.iter().for_each(|&crossing| {
-        [crossing >> 32, crossing & u64::from(u32::MAX)].into_iter().for_each(|end| core.insert(end as usize))
-    });
+    crossings.iter().flat_map(|&crossing| <[u32; 2]>::from(ends(crossing))).for_each(|end| core.insert(end as usize));
     for number in (1..parents.len()).rev() {
         if core.contains(number) {
             core.insert(parents[number] as usize);
@@ -124,9 +182,9 @@ fn lift(parents: &mut [u32], mut crossings: Vec<u64>) {
     crossings.par_sort_unstable();
     semidominators(
         &mut nodes,
-        crossings.into_iter().rev().map(|crossing| (rank((crossing >> 32) as u32), rank(crossing as u32))),
+        crossings.iter().rev().copied().map(ends).map(|(target, source)| (rank(target), rank(source))),
     );
-    // Each node now becomes its dominator and its own number.
+    // Each node now becomes its dominator, its jump and its own number.
     for (index, number) in
         (0..parents.len() as u32).filter(|&number| core.contains(number as usize)).enumerate().skip(1)
     {

@@ -161,26 +161,26 @@ impl<'a> Graph<'a> {
     /// Appends an object's edges, and gives its id and shape.
     #[inline(always)]
     fn link(&self, item: &Item, implied: &Implied, row: &mut Vec<u32>) -> Option<(u32, u32)> {
-        let mut add = |address: Option<u64>, mark: u32| {
-            if let Some(id) = address.and_then(|address| self.addresses.id(address)) {
-                row.push(id | mark);
-            }
-        };
         match item {
             Item::Object(object @ Object { address, kind, data, .. }) => {
                 let shape = self.census.shape_id(object)?;
                 let plan = &implied.plans[self.census.shapes[shape as usize].class.index()];
                 match kind {
                     ObjectKind::Instance => plan.fields.iter().for_each(|field| {
-                        add(field.read(data).and_then(|it| it.address()), u32::from(field.is_weak) * WEAK)
+                        self.add(row, field.read(data).and_then(|it| it.address()), u32::from(field.is_weak) * WEAK)
                     }),
                     ObjectKind::Array(Type::Reference) => data
                         .chunks_exact(self.census.dump.id_size)
-                        .for_each(|it| add(Type::Reference.read(it).address(), 0)),
+                        .for_each(|it| self.add(row, Type::Reference.read(it).address(), 0)),
                     ObjectKind::Array(_) => {}
                 }
                 if plan.may_have_extra {
-                    implied.extra.get(address).into_iter().flatten().for_each(|&address| add(Some(address), 0));
+                    implied
+                        .extra
+                        .get(address)
+                        .into_iter()
+                        .flatten()
+                        .for_each(|&address| self.add(row, Some(address), 0));
                 }
                 row.extend(plan.class);
                 Some((self.addresses.id(*address)?, shape))
@@ -189,13 +189,22 @@ impl<'a> Graph<'a> {
                 let statics = class.statics.iter().map(|(.., value)| value.address());
                 statics
                     .chain([class.superclass, class.loader].iter().chain(&class.other_references).copied().map(Some))
-                    .for_each(|it| add(it, 0));
+                    .for_each(|it| self.add(row, it, 0));
                 Some((
                     self.addresses.id(class.address)?,
                     (self.census.first_mirror + self.census.classes.by_address.get(&class.address)?.index()) as u32,
                 ))
             }
             Item::Root(_) => None,
+        }
+    }
+
+    #[inline(always)]
+    fn add(&self, row: &mut Vec<u32>, address: Option<u64>, mark: u32) {
+        if let Some(address) = address
+            && let Some(id) = self.addresses.id(address)
+        {
+            row.push(id | mark);
         }
     }
 
