@@ -50,6 +50,7 @@ fn path(chain: &Chain) -> String {
             Some("...") => format!("...{repeats}"),
             Some(field) if step.is_static => format!("static {class}.{field}"),
             Some(field) if field.starts_with("<local") => field.trim_matches(['<', '>']).to_owned(),
+            Some("[element]") if class.ends_with("[]") => format!("an element of {class}{repeats}"),
             Some(field) if field.starts_with('[') => {
                 format!("{}{repeats}{field}", class.strip_suffix("[]").unwrap_or(class))
             }

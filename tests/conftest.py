@@ -4,8 +4,8 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-# The corpus is other people's recordings, which the repository does not hold.
-collect_ignore = [] if "JHEFT_CORPUS" in os.environ else ["test_corpus.py"]
+# The corpus is other people's files, which the repository does not hold.
+collect_ignore_glob = [] if "JHEFT_CORPUS" in os.environ else ["test_*corpus.py"]
 
 
 @pytest.fixture(scope="session")

@@ -11,9 +11,8 @@ from support.dumps import report
 from support.live import assert_refused
 
 # The repository does not hold the corpus, and without it pytest collects nothing here.
-__test__ = "JHEFT_CORPUS" in os.environ
 CORPUS = Path(os.environ.get("JHEFT_CORPUS", ""))
-MANIFEST = (CORPUS / "MANIFEST.tsv").read_text() if __test__ else ""
+MANIFEST = (CORPUS / "MANIFEST.tsv").read_text()
 REFERENCES = {
     row["file"]: row["reference"]
     for row in csv.DictReader(MANIFEST.splitlines(), delimiter="\t")

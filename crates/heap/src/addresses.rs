@@ -2,11 +2,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use jheft_hprof::Item;
 use rustc_hash::FxHashMap;
 
-use crate::census::{Census, REGION_BITS};
+use crate::census::Census;
 use crate::column::RankedBits;
+use crate::tally::REGION_BITS;
 
 pub(crate) struct Addresses {
     regions: Regions,
@@ -62,11 +62,7 @@ impl Addresses {
                 // Neighbours share a word, which is then written once.
                 let mut pending = (0, 0);
                 census.walk(block, |item| {
-                    let address = match item {
-                        Item::Object(object) => object.address,
-                        Item::Class(class) => class.address,
-                        Item::Root(_) => return,
-                    };
+                    let Some(address) = item.address() else { return };
                     let (word, bit) = regions.slot(address).map_or((0, 0), RankedBits::place);
                     if word != pending.0 {
                         words[pending.0].fetch_or(std::mem::take(&mut pending.1), Relaxed);

@@ -2,22 +2,18 @@
 
 use std::ops::Range;
 
-use jheft_hprof::{ClassRecord, Dump, Item, Malformed, Object, ObjectKind, Root, Type};
+use jheft_hprof::{Dump, Item, Malformed, Object, ObjectKind, Root, Type};
 use jheft_input::{Input, progress};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::Error;
 use crate::classes::{Class, ClassId, Classes, Field};
 use crate::layout::Layout;
+use crate::tally::{BLOCKS_PER_PIECE, Seen, ShapeKey, Tally, shape_key};
 
-pub(crate) const REGION_BITS: u32 = 18;
-/// Finding one object again means walking its block.
-const BLOCK_SIZE: usize = 64 << 10;
-/// Pages are given back after so many blocks.
-const BLOCKS_PER_PIECE: usize = 64;
-const SAMPLES: usize = 16;
-const OTHER_FORMATS: [(&[u8], &str); 3] = [
+const OTHER_FORMATS: [(&[u8], &str); 4] = [
+    (b"FLR\0", "a JFR recording"),
     (b"portable heap dump", "an OpenJ9 portable heap dump (PHD)"),
     (b"// Version:", "an OpenJ9 classic heap dump"),
     (b"\x7fELF", "a core dump"),
@@ -55,134 +51,13 @@ pub struct Shape {
     pub(crate) examples: Vec<u64>,
 }
 
-/// The class's address, then the kind above the length.
-pub(crate) type ShapeKey = (u64, u64);
-
-#[derive(Default)]
-struct Tally {
-    shapes: FxHashMap<ShapeKey, Seen>,
-    classes: Vec<ClassRecord>,
-    roots: Vec<Root>,
-    blocks: Vec<Range<usize>>,
-    regions: FxHashSet<u64>,
-    address_bits: u64,
-    backward_steps: u64,
-    damage: Option<Malformed>,
-}
-
-struct Seen {
-    kind: ObjectKind,
-    count: u64,
-    /// The least distance from one of them to a later address, which its size cannot exceed.
-    gap: u64,
-    samples: Vec<u64>,
-}
-
-/// A virtual thread's stack is an instance whose length is in a field.
-#[inline(always)]
-pub(crate) fn shape_key(object: &Object, chunk_size: &Option<(u64, Field)>) -> ShapeKey {
-    match (object.kind, chunk_size) {
-        (ObjectKind::Array(ty), _) => (object.class, (ty as u64) << 32 | u64::from(object.length)),
-        (_, Some((class, size))) if *class == object.class => {
-            (*class, size.read(object.data).and_then(|it| it.integer()).unwrap_or(0) as u32 as u64)
-        }
-        _ => (object.class, 0),
-    }
-}
-
-impl Tally {
-    fn of(input: &Input, dump: &Dump, chunk_size: &Option<(u64, Field)>) -> Self {
-        progress::begin("counting", dump.segments.iter().map(|segment| segment.len() as u64).sum());
-        // Android writes very many small segments.
-        let pieces = dump.segments.par_chunks(dump.segments.len().div_ceil(8 * rayon::current_num_threads()));
-        let tallies = pieces.map(|segments| {
-            let (mut tally, mut released) = (Self::default(), segments[0].start);
-            for segment in segments {
-                let mut start = segment.start;
-                while let Some(end) = tally.add_block(dump, start..segment.end, chunk_size) {
-                    progress::advance((end - start) as u64);
-                    start = end;
-                    if end - released > BLOCK_SIZE * BLOCKS_PER_PIECE {
-                        input.release(std::mem::replace(&mut released, end)..end);
-                    }
-                }
-            }
-            input.release(released..segments[segments.len() - 1].end);
-            tally
-        });
-        tallies.reduce(Self::default, Self::merge)
-    }
-
-    /// Gives where the block ends, if there is more to read.
-    fn add_block(&mut self, dump: &Dump, rest: Range<usize>, chunk_size: &Option<(u64, Field)>) -> Option<usize> {
-        // An object is counted once the next address is known.
-        let mut previous: Option<(u64, ObjectKind, ShapeKey)> = None;
-        let walked = dump.walk(
-            rest.clone(),
-            rest.start + BLOCK_SIZE,
-            #[inline(always)]
-            |item| match item {
-                Item::Object(object) => {
-                    let last = previous.replace((object.address, object.kind, shape_key(&object, chunk_size)));
-                    if last.is_none_or(|(address, ..)| (address ^ object.address) >> REGION_BITS != 0) {
-                        self.regions.insert(object.address >> REGION_BITS);
-                    }
-                    self.count(last, object.address);
-                }
-                Item::Class(class) => {
-                    self.regions.insert(class.address >> REGION_BITS);
-                    self.address_bits |= class.address;
-                    self.classes.push(*class);
-                }
-                Item::Root(root) => self.roots.push(root),
-            },
-        );
-        self.count(previous, u64::MAX);
-        let end = walked.unwrap_or_else(|damage| damage.offset);
-        self.blocks.extend((end > rest.start).then_some(rest.start..end));
-        self.damage = self.damage.or(walked.err());
-        walked.ok().filter(|_| end > rest.start)
-    }
-
-    #[inline(always)]
-    fn count(&mut self, object: Option<(u64, ObjectKind, ShapeKey)>, next: u64) {
-        let Some((address, kind, key)) = object else { return };
-        let seen =
-            self.shapes.entry(key).or_insert_with(|| Seen { kind, count: 0, gap: u64::MAX, samples: Vec::new() });
-        (seen.count, seen.gap) = (seen.count + 1, seen.gap.min(next.wrapping_sub(address)));
-        if seen.count <= SAMPLES as u64 && kind == ObjectKind::Instance {
-            seen.samples.push(address);
-        }
-        self.address_bits |= address;
-        self.backward_steps += u64::from(next < address);
-    }
-
-    fn merge(mut self, later: Self) -> Self {
-        for (key, seen) in later.shapes {
-            let total = self.shapes.entry(key).or_insert(Seen { count: 0, samples: Vec::new(), ..seen });
-            (total.count, total.gap) = (total.count + seen.count, total.gap.min(seen.gap));
-            total.samples.extend(seen.samples);
-        }
-        self.classes.extend(later.classes);
-        self.roots.extend(later.roots);
-        self.blocks.extend(later.blocks);
-        self.regions.extend(later.regions);
-        Self {
-            address_bits: self.address_bits | later.address_bits,
-            backward_steps: self.backward_steps + later.backward_steps,
-            damage: self.damage.or(later.damage),
-            ..self
-        }
-    }
-}
-
 impl<'a> Census<'a> {
     pub fn take(input: &'a Input) -> Result<Self, Error> {
         let (name, opening) = (|| input.name().to_owned(), &input.bytes()[..input.bytes().len().min(32)]);
         if let Some((_, format)) =
             OTHER_FORMATS.iter().find(|(mark, _)| opening.windows(mark.len()).any(|window| window == *mark))
         {
-            return Err(Error::Refused(name(), format!("it is {format}, and jheft reads only HPROF")));
+            return Err(Error::Refused(name(), format!("it is {format}, and not an HPROF heap dump")));
         }
         let dump = Dump::parse(input.bytes()).map_err(|fault| Error::Malformed(name(), fault))?;
         input.release(0..input.bytes().len());
@@ -251,11 +126,7 @@ impl<'a> Census<'a> {
         }
         let gaps = self.each_block("measuring", Vec::new, |gaps, _, block| {
             self.walk(block, |item| {
-                let address = match item {
-                    Item::Object(object) => object.address,
-                    Item::Class(class) => class.address,
-                    Item::Root(_) => return,
-                };
+                let Some(address) = item.address() else { return };
                 let before =
                     near.get(&(address >> NEAR_BITS)).into_iter().flatten().filter(|(sample, _)| *sample < address);
                 gaps.extend(before.map(|(sample, class)| (*class, address - sample)));
@@ -268,6 +139,8 @@ impl<'a> Census<'a> {
 
     fn add_shapes(&mut self, seen: FxHashMap<ShapeKey, Seen>) {
         let Self { classes, layout, dump, .. } = self;
+        let mut mirrors: Vec<_> = classes.by_address.keys().copied().collect();
+        mirrors.sort_unstable();
         let mut seen: Vec<_> = seen.into_iter().collect();
         seen.sort_unstable_by_key(|(key, _)| *key);
         for (key @ (address, length), Seen { kind, count, gap, samples }) in seen {
@@ -286,14 +159,13 @@ impl<'a> Census<'a> {
                 ObjectKind::Array(ty) => (class, layout.array(ty, length as u32)),
                 ObjectKind::Instance if length > 0 => (class, layout.stack_chunk(length as u32)),
                 ObjectKind::Instance => {
-                    let declared = layout.instance(classes, described);
+                    // Classes are dumped apart from the objects among which they lie.
+                    let to_mirror = |&sample: &u64| {
+                        Some(mirrors.get(mirrors.partition_point(|&mirror| mirror <= sample))? - sample)
+                    };
                     (
                         class,
-                        if (declared..=declared + Layout::slack(classes, described)).contains(&gap) {
-                            gap
-                        } else {
-                            declared
-                        },
+                        layout.measured(classes, described, samples.iter().filter_map(to_mirror).fold(gap, u64::min)),
                     )
                 }
             };

@@ -102,6 +102,13 @@ impl Layout {
         if self.is_packed { end } else { end.next_multiple_of(self.reference) }
     }
 
+    /// `gap` is the least distance from one of its instances to a later address.
+    pub fn measured(&self, classes: &Classes, class: &Class, gap: u64) -> u64 {
+        let declared = self.instance(classes, class);
+        let largest = (declared + Self::slack(classes, class)).next_multiple_of(self.alignment);
+        if (declared..=largest).contains(&gap) { gap } else { declared }
+    }
+
     /// The most by which a class may exceed its declared fields. Zero for nearly all.
     pub fn slack(classes: &Classes, class: &Class) -> u64 {
         class

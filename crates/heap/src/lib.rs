@@ -15,6 +15,7 @@ mod graph;
 mod layout;
 mod objects;
 mod paths;
+mod tally;
 mod tree;
 
 pub use census::{Census, Shape};

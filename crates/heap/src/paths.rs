@@ -1,5 +1,6 @@
 //! Shortest strong paths from the roots.
 
+use jheft_hprof::RootKind;
 use rustc_hash::FxHashSet;
 
 use crate::column::Column;
@@ -13,13 +14,22 @@ pub struct Paths {
 }
 
 impl Paths {
-    /// Searches outwards until it has reached all of `targets`, which are mostly near the roots.
+    /// Searches outwards until it has reached all of `targets`, which are mostly near the roots. A JNI global
+    /// reference names no code, so it is a path's root only where no other is.
     pub fn to(graph: &Graph, targets: &[ObjectId]) -> Self {
-        let (mut previous, mut missing): (Column<u32>, FxHashSet<_>) =
-            (Column::zeros(graph.len()), targets.iter().collect());
-        let mut level: Vec<_> = graph.roots.iter().map(|(root, _)| *root).collect();
+        let (mut paths, mut missing) =
+            (Self { previous: Column::zeros(graph.len()) }, targets.iter().copied().collect());
+        for is_global in [false, true] {
+            let roots = graph.roots.iter().filter(|(_, kind)| (*kind == RootKind::JniGlobal) == is_global);
+            paths.search(graph, roots.map(|(root, _)| *root).collect(), &mut missing);
+        }
+        paths
+    }
+
+    fn search(&mut self, graph: &Graph, mut level: Vec<ObjectId>, missing: &mut FxHashSet<ObjectId>) {
+        let (previous, mut next) = (&mut *self.previous, Vec::new());
+        level.retain(|root| previous[root.0 as usize] == 0);
         level.iter().for_each(|root| previous[root.0 as usize] = ROOT);
-        let mut next = Vec::new();
         while !level.is_empty() {
             // Whichever is fewer, since a long chain has millions of levels.
             if level.len() < missing.len() {
@@ -42,7 +52,6 @@ impl Paths {
             }
             std::mem::swap(&mut level, &mut next);
         }
-        Self { previous }
     }
 
     /// From the target back to its root. Empty if no strong path leads to it.

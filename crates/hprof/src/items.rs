@@ -13,6 +13,18 @@ pub enum Item<'a> {
     Root(Root),
 }
 
+impl Item<'_> {
+    /// Of an object or a class. A root has none of its own.
+    #[inline(always)]
+    pub fn address(&self) -> Option<u64> {
+        match self {
+            Self::Object(object) => Some(object.address),
+            Self::Class(class) => Some(class.address),
+            Self::Root(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Object<'a> {
     pub address: u64,

@@ -75,7 +75,10 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &dyn Fn(
     };
     let (banner, mut released, mut is_ragged) = (Finder::new(BANNER), 0, false);
     for (line, end, has_end) in lines::split(bytes) {
-        if reader.place != Place::Outside || memchr::memchr(b'"', line).is_some() || banner.find(line).is_some() {
+        if !has_end && line.is_empty() {
+            is_ragged = true;
+        } else if reader.place != Place::Outside || memchr::memchr(b'"', line).is_some() || banner.find(line).is_some()
+        {
             let is_known = reader.line(&lines::text(line));
             is_ragged = !(has_end || is_known && line.ends_with(b")") || line.ends_with(b"..."));
         }
@@ -254,7 +257,7 @@ impl Reader<'_> {
     fn close_dump(&mut self, is_ragged: bool) {
         let Some(open) = self.dump.take() else { return };
         let lacks_end = open.has_banner && open.dialect == Dialect::HotSpot && !open.has_end;
-        let is_mid_stack = self.place == Place::Stack && open.has_banner | is_ragged;
+        let is_mid_stack = matches!(self.place, Place::Stack | Place::ForeignTrace) && open.has_banner | is_ragged;
         let root = self
             .draft
             .as_ref()

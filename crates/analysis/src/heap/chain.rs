@@ -45,7 +45,13 @@ impl Heap<'_> {
             }
         }
         runs.reverse();
-        let root = runs.first().and_then(|(first, ..)| self.graph.roots.iter().find(|(root, _)| root == first));
+        let root = runs.first().and_then(|(first, ..)| {
+            self.graph
+                .roots
+                .iter()
+                .filter(|(root, _)| root == first)
+                .min_by_key(|(_, kind)| *kind == RootKind::JniGlobal)
+        });
         let (mut steps, mut is_in_collection): (Vec<Step>, bool) = (Vec::new(), false);
         let middle = LONGEST / 2..runs.len().saturating_sub(LONGEST / 2);
         for (index, &(_, last, repeats)) in
@@ -104,7 +110,9 @@ impl Heap<'_> {
             let mut chain = self.chain(paths, object);
             walked += paths.back_from(object).count();
             for field in chain.path_to_root.iter_mut().flat_map(|step| &mut step.field) {
-                if field.strip_prefix('[').is_some_and(|index| index.starts_with(|c: char| c.is_ascii_digit())) {
+                if objects.len() > 1
+                    && field.strip_prefix('[').is_some_and(|index| index.starts_with(|c: char| c.is_ascii_digit()))
+                {
                     *field = "[element]".into();
                 }
             }

@@ -5,17 +5,16 @@ use std::ops::Range;
 
 use jheft_heap::hprof::Value;
 use jheft_heap::{ClassId, Node, ObjectId, Paths, Strength};
-use jheft_profile::{Frame, FrameId, FrameKind, ProfileBuilder, Unit, Weight};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Heap;
 use super::chain::{Chain, spread};
+use super::waste::is_box;
 use crate::error::Error;
 use crate::names;
 use crate::query::Condition;
-use crate::weights::{Timeline, Weighed};
 
 const PATH_SAMPLES: usize = 200;
 const DEEPEST: usize = 48;
@@ -212,22 +211,18 @@ impl Heap<'_> {
                 fields.get(&shape.class).and_then(|it| it.read(object.data)).map(|value| (object.address, value)),
             )
         });
+        let is_enum: Vec<_> =
+            self.census.class_ids().map(|class| self.census.extends(class, "java.lang.Enum")).collect();
+        let held = |target: ObjectId| match (self.graph.class_of(target), self.name(self.graph.class_of(target))) {
+            (class, _) if is_enum[class.index()] => self.name_of(target),
+            (_, "java.lang.String" | "char[]") => self.graph.text(target),
+            (_, name) if is_box(name) => self.graph.field(target, "value").map(|value| value.to_string()),
+            _ => None,
+        };
+        let is_about_address = condition.value == "null" || condition.value.starts_with("0x");
         let spelled = |value: Value| {
-            let inner = value
-                .address()
-                .and_then(|address| self.graph.id(address))
-                .filter(|_| !condition.value.starts_with("0x"))
-                .and_then(|target| {
-                    let is_enum = self.census.extends(self.graph.class_of(target), "java.lang.Enum");
-                    let boxed = || {
-                        self.graph
-                            .field(target, "value")
-                            .filter(|_| self.describe(target).starts_with("java.lang."))
-                            .map(|it| it.to_string())
-                    };
-                    if is_enum { self.name_of(target) } else { self.graph.text(target).or_else(boxed) }
-                });
-            inner.unwrap_or_else(|| value.to_string())
+            let target = value.address().filter(|_| !is_about_address).and_then(|address| self.graph.id(address));
+            target.and_then(held).unwrap_or_else(|| value.to_string())
         };
         Ok(found
             .into_par_iter()
@@ -274,61 +269,5 @@ impl Heap<'_> {
         let chains = self.common_chains(&Paths::to(self.graph, &objects), &objects);
         let total: usize = chains.iter().map(|(_, count)| count).sum();
         Ok(chains.into_iter().map(|(chain, count)| PathGroup { share: count as f64 / total as f64, chain }).collect())
-    }
-
-    /// The dominator tree by class. A chain of one class is one frame.
-    pub fn profile(&self, simple_names: bool) -> Weighed {
-        let builder = ProfileBuilder::default();
-        let frame = |prefix: &str, name: &str| {
-            let name = names::stable_class_name(name);
-            let name = format!("{prefix}{}", if simple_names { names::simple_name(&name) } else { &name });
-            builder.frame(&Frame { class_length: name.len(), name, line: 0, kind: FrameKind::Java })
-        };
-        // A trie of frames: each entry is its parent, frame, depth and weight, and the first is the root.
-        let mut entries: Vec<(usize, Option<FrameId>, usize, Weight)> = vec![Default::default()];
-        let mut index = FxHashMap::default();
-        for (strength, label) in [
-            (Strength::Strong, None),
-            (Strength::Soft, Some("[softly reachable]")),
-            (Strength::Weak, Some("[weakly reachable]")),
-        ] {
-            entries.push((0, label.map(|label| builder.frame(&Frame::label(label))), 0, Weight::default()));
-            let mut open = vec![(self.tree.all().end, entries.len() - 1, None)];
-            for node in self.tree.nodes(self.tree.with_strength(strength)) {
-                while open.pop_if(|(end, ..)| *end <= node).is_some() {}
-                let (shape, (_, mut entry, above)) = (self.graph.shape(self.tree.object(node)), open[open.len() - 1]);
-                let key = (shape.class, shape.mirror_of);
-                if above != Some(key) && entries[entry].2 < DEEPEST {
-                    entry = *index.entry((entry, key)).or_insert_with(|| {
-                        let id = shape.mirror_of.map_or_else(
-                            || frame("", self.name(shape.class)),
-                            |class| frame("class ", self.name(class)),
-                        );
-                        entries.push((entry, Some(id), entries[entry].2 + 1, Weight::default()));
-                        entries.len() - 1
-                    });
-                    open.push((self.tree.subtree(node).end, entry, Some(key)));
-                }
-                entries[entry].3 += Weight { amount: shape.bytes, samples: 1 };
-            }
-        }
-        let mut batch = builder.batch();
-        for (position, (.., weight)) in entries.iter().enumerate() {
-            let mut stack: Vec<_> = std::iter::successors(Some(position), |&at| (at > 0).then(|| entries[at].0))
-                .filter_map(|at| entries[at].1)
-                .collect();
-            stack.reverse();
-            batch.add(&stack, *weight);
-        }
-        drop(batch);
-        let (profile, title) = (builder.finish(Unit::Bytes), "Retained heap".into());
-        Weighed {
-            profile,
-            title,
-            notes: self.notes(),
-            cpu_total_nanos: None,
-            timeline: Timeline::default(),
-            during: None,
-        }
     }
 }

@@ -4,6 +4,7 @@ mod chain;
 mod classes;
 mod diff;
 mod dig;
+mod flame;
 mod owners;
 mod retainers;
 mod waste;

@@ -62,6 +62,10 @@ struct Found {
     collections: BTreeMap<(bool, ClassId), (u64, u64)>,
 }
 
+pub(super) fn is_box(class: &str) -> bool {
+    class.strip_prefix("java.lang.").is_some_and(|name| BOXES.contains(&name))
+}
+
 impl Heap<'_> {
     pub fn waste(&self, values: bool, limit: usize) -> Waste {
         let is_collection = |class| {
@@ -134,9 +138,7 @@ impl Heap<'_> {
                     .map(|((_, class), totals)| (*class, *totals)),
             )
         });
-        let boxes = self.census.shapes.iter().filter(|shape| {
-            self.name(shape.class).strip_prefix("java.lang.").is_some_and(|name| BOXES.contains(&name))
-        });
+        let boxes = self.census.shapes.iter().filter(|shape| is_box(self.name(shape.class)));
         let boxed_values = rows(&mut boxes.map(|shape| (shape.class, (shape.count, shape.count * shape.bytes))));
         Waste {
             duplicate_strings,

@@ -6,6 +6,7 @@ mod families;
 mod native;
 mod notes;
 mod plan;
+mod samplers;
 mod stacks;
 mod weigh;
 
@@ -18,7 +19,7 @@ use crate::error::Error;
 use crate::query::{DuringSummary, Filter, Pattern, Scope};
 use crate::recordings::Recordings;
 use plan::Plan;
-pub(crate) use plan::lock_parks;
+pub(crate) use samplers::lock_parks;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -2,23 +2,20 @@
 
 use std::ops::Range;
 
-use jheft_jfr::{Chunk, Kind, Type};
+use jheft_jfr::{Kind, Type};
 use jheft_profile::Unit;
 use rustc_hash::FxHashMap;
 
-use super::families::{self, Amount, FAMILIES, Family, Interval, Only, Row, Writer};
+use super::families::{self, Amount, FAMILIES, Family, Writer};
+use super::samplers::AsyncMode;
 use super::{Events, Measure, ProfileKind, ProfileRequest, allocation, exceptions, native};
 use crate::error::Error;
-use crate::quantity::parse_nanos;
-use crate::query::{Comparison, Condition, Path, Pattern, check_field};
+use crate::query::{Condition, Path, check_field};
 use crate::recordings::Recordings;
-use crate::settings::{RunSettings, Settings};
+use crate::settings::Settings;
 
 /// Chunks of different writers that overlap by less than this merely follow each other.
 const LEAST_OVERLAP: i64 = 100_000_000;
-/// async-profiler's events whose interval is time.
-const CLOCKS: [&str; 5] = ["cpu", "itimer", "ctimer", "cpu-clock", "task-clock"];
-
 pub(super) struct Plan {
     pub title: String,
     pub unit: Unit,
@@ -291,86 +288,4 @@ impl Weighing {
 #[inline]
 pub(super) fn factor_at(factors: &[(i64, f64)], time: i64) -> Option<f64> {
     factors.get(factors.partition_point(|&(since, _)| since <= time).saturating_sub(1)).map(|&(_, factor)| factor)
-}
-
-/// What async-profiler was sampling in a chunk.
-#[derive(Clone, Copy)]
-struct AsyncMode<'a> {
-    cpu: bool,
-    wall: bool,
-    /// The event, if it is no clock.
-    counter: Option<&'a str>,
-}
-
-impl<'a> AsyncMode<'a> {
-    /// `None` for another writer.
-    fn of(chunk: &Chunk, settings: &'a RunSettings) -> Option<Self> {
-        chunk.metadata().named("profiler.Log").next()?;
-        let setting = |event, name| settings.at(event, name, chunk.header.end_nanos() - 1);
-        let event = setting(families::PROFILER_SETTINGS, "event");
-        let wall = event == Some("wall")
-            || setting(families::EXECUTION, "wall").is_some()
-            || chunk.present_named("profiler.WallClockSample").next().is_some();
-        let other = event.filter(|&event| event != "wall");
-        Some(Self { cpu: !wall || other.is_some(), wall, counter: other.filter(|event| !CLOCKS.contains(event)) })
-    }
-}
-
-impl Family {
-    fn is_in(&self, chunk: &Chunk, settings: &RunSettings) -> bool {
-        let mode = AsyncMode::of(chunk, settings);
-        let is_by_writer = match self.writer {
-            Writer::Any => true,
-            Writer::Jdk => mode.is_none(),
-            Writer::Async => mode.is_some(),
-            Writer::AsyncCpu => mode.is_some_and(|mode| mode.cpu),
-            Writer::AsyncWall => mode.is_some_and(|mode| mode.wall),
-        };
-        let needed = if self.needs_first { 1 } else { self.rows.len() };
-        is_by_writer && self.events().take(needed).any(|event| chunk.present_named(event).next().is_some())
-    }
-}
-
-impl Row {
-    fn interval(&self) -> Option<Interval> {
-        match self.amount {
-            Amount::Period(interval) | Amount::AtLeast(_, interval) => Some(interval),
-            Amount::One | Amount::Field(_) => None,
-        }
-    }
-}
-
-impl Interval {
-    /// The JDK writes `20 ms`, and zero for off. Profilers write a bare number, and zero for their default.
-    fn history(self, settings: &RunSettings) -> Vec<(i64, f64)> {
-        let history =
-            self.names.iter().map(|name| settings.history(self.event, name)).find(|history| !history.is_empty());
-        let read = |text: &str| match text.parse() {
-            Ok(0) => Some(self.default),
-            bare => bare.ok().or_else(|| parse_nanos(text).filter(|&nanos| nanos > 0)),
-        };
-        history.into_iter().flatten().filter_map(|(since, text)| Some((*since, read(text)? as f64))).collect()
-    }
-}
-
-/// Tells the parks that wait for a lock.
-pub(crate) fn lock_parks() -> Condition {
-    families::LOCKS.condition(None).expect("the table has a condition for it")
-}
-
-impl Only {
-    fn condition(self, mode: Option<AsyncMode>) -> Option<Condition> {
-        let is_mixed = mode.is_some_and(|mode| mode.cpu && mode.wall);
-        match self {
-            Self::Matching(field, source) => {
-                Some(Condition::matching(field, Pattern::whole(source).expect("the table's patterns are valid")))
-            }
-            Self::CpuSamples if is_mixed => Some(Condition::equal("state", "STATE_DEFAULT")),
-            Self::WallSamples if is_mixed => Some(Condition::new("state", Comparison::NotEqual, "STATE_DEFAULT")),
-            Self::NoErrors => {
-                Some(Condition::new("stackTrace.topFrame.method.type", Comparison::NotEqual, "java.lang.Error"))
-            }
-            Self::All | Self::CpuSamples | Self::WallSamples => None,
-        }
-    }
 }
