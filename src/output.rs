@@ -110,8 +110,10 @@ fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyho
     Ok(())
 }
 
+/// What `jheft print` wrote may quote a thread dump, and is known by the brace after its first event's name.
 fn is_evidence(bytes: &[u8]) -> bool {
+    let is_printed = || bytes.split(|&byte| byte == b'\n').next().is_some_and(|line| line.ends_with(b" {"));
     jheft_jfr::Recording::recognises(bytes)
         || bytes.starts_with(b"JAVA PROFILE")
-        || jheft_analysis::threads::is_dump(bytes)
+        || !is_printed() && jheft_analysis::threads::is_dump(bytes)
 }

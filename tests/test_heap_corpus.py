@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 from support.heaps import heap, jvm_histogram, our_histogram, steps
 
-# The repository does not hold the corpus, and without it pytest collects nothing here.
-CORPUS = Path(os.environ.get("JHEFT_CORPUS", ""), "heap")
+CORPUS = Path(os.environ["JHEFT_CORPUS"], "heap")
 DUMPS = [path for pattern in ("*/*.hprof*", "*/*.bin") for path in sorted(CORPUS.glob(pattern))]
 SEVERAL = CORPUS / "mat/oracle_jdk7_21_hprofagent.hprof"
 

@@ -10,8 +10,7 @@ from support.command import attempt
 from support.dumps import report
 from support.live import assert_refused
 
-# The repository does not hold the corpus, and without it pytest collects nothing here.
-CORPUS = Path(os.environ.get("JHEFT_CORPUS", ""))
+CORPUS = Path(os.environ["JHEFT_CORPUS"])
 MANIFEST = (CORPUS / "MANIFEST.tsv").read_text()
 REFERENCES = {
     row["file"]: row["reference"]

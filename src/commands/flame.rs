@@ -107,7 +107,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return HeapDump::new(inputs)?.analyse(|heap| draw(heap.profile(simple), "retained"));
     }
     if inputs.kind() == InputKind::Text {
-        return draw(super::threads::read(inputs)?.profile(&profile.request(&[ProfileKind::Wall], shape))?, "threads");
+        let dumps = super::threads::read(inputs).map_err(super::threads::or_anything_else)?;
+        return draw(dumps.profile(&profile.request(&[ProfileKind::Wall], shape))?, "threads");
     }
     with_recordings(inputs, |recordings| {
         let request = profile.request(&recordings.profile_kinds(), shape);

@@ -24,12 +24,16 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, report, filter } = args;
-    let inputs = input.open()?;
+    let (inputs, filter) = (input.open()?, filter.filter());
+    anyhow::ensure!(
+        inputs.kind() == InputKind::Recordings || filter.is_empty(),
+        "filters apply to recordings, not to dumps"
+    );
     match inputs.kind() {
-        InputKind::Text => super::threads::report(inputs, false, &report),
+        InputKind::Text => super::threads::report(inputs, false, &report).map_err(super::threads::or_anything_else),
         InputKind::HeapDump => super::heap::report(inputs, &report),
         InputKind::Recordings => with_recordings(inputs, |recordings| {
-            report.write(&recordings.overview(&filter.filter())?, |overview, out| render(overview, out))
+            report.write(&recordings.overview(&filter)?, |overview, out| render(overview, out))
         }),
     }
 }

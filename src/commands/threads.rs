@@ -25,6 +25,16 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     report(args.input.open()?, args.all, &args.report)
 }
 
+/// For a command that takes any kind of file, and has found this one to be no other.
+pub fn or_anything_else(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref::<jheft_analysis::Error>() {
+        Some(cause) if cause.is_no_dump() => {
+            anyhow::anyhow!("{cause}, and at byte 0 it has the mark of neither a JFR recording nor a heap dump")
+        }
+        _ => error,
+    }
+}
+
 pub fn read(inputs: Inputs) -> anyhow::Result<std::mem::ManuallyDrop<ThreadDumps>> {
     let dumps = ThreadDumps::read(inputs)?;
     dumps.warnings.iter().for_each(|warning| output::tell("warning", warning));

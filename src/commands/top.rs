@@ -77,7 +77,11 @@ pub fn heading(top: &Top) -> String {
     } else {
         format!(" from {}", counted(top.samples as usize, "sample"))
     };
-    printable(&format!("{}: {}{samples}", top.title, top.unit.format(top.total))).into_owned()
+    let total = match top.cpu_total_nanos.filter(|_| top.unit == Unit::Nanoseconds) {
+        Some(used) => format!("the whole JVM used {}; shares", top.unit.format(used)),
+        None => top.unit.format(top.total),
+    };
+    printable(&format!("{}: {total}{samples}", top.title)).into_owned()
 }
 
 fn render(top: &Top, by: &By, clock: Clock, out: &mut dyn Write) -> io::Result<()> {

@@ -21,6 +21,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn is_no_dump(&self) -> bool {
+        matches!(self, Self::Threads(jheft_threaddump::Error::NoDump(_)))
+    }
+
     /// Offers the candidates that are nearest to the name.
     pub fn unknown<'a>(what: impl Into<String>, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         let wanted = name.to_lowercase();

@@ -76,11 +76,7 @@ impl Dumps {
             && draft.thread.state == State::Runnable
             && leaf.is_some_and(|leaf| leaf.class() != "java.lang.Object")
         {
-            draft.wait(
-                WaitKind::ClassInitialisation,
-                self.lock_id("initialisation", "class that is being initialised"),
-                None,
-            );
+            draft.wait(WaitKind::ClassInitialisation, self.lock_id("initialisation", ""), None);
         }
         let stack = self.stack(&draft.frames);
         self.finish_with(Thread { stack, ..draft.thread }, draft.ties);

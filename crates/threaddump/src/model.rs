@@ -107,6 +107,7 @@ pub struct Hold {
 pub struct Lock {
     /// An address, which changes when the collector moves the object, or an identity hash.
     pub id: Box<str>,
+    /// Empty for a class's initialisation where the JVM does not say which class's.
     pub class: Arc<str>,
 }
 

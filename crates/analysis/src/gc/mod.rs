@@ -167,7 +167,7 @@ impl Recordings {
                 None => stalls.push((run, start_nanos, duration.integer().unwrap_or(0))),
             }
         }
-        let is_choosy = !(filter.conditions.is_empty() && filter.threads.is_empty() && filter.include.is_empty());
+        let is_choosy = !Filter { from: None, to: None, run: None, ..filter.clone() }.is_empty();
         if is_choosy {
             let query = Query {
                 sources: vec![Source::all_of(COLLECTION)],

@@ -100,8 +100,10 @@ impl Totals {
             allocation_is_lower_bound: collections
                 .iter()
                 .any(|it| it.concurrent && it.name.as_deref() != Some("G1Old")),
-            promoted_bytes_per_second: promoted_bytes(neighbours).and_then(|bytes| per_second(bytes, recorded_nanos)),
-            live_set: LiveSet::of(collections).filter(|_| is_typical),
+            promoted_bytes_per_second: promoted_bytes(neighbours)
+                .filter(|_| is_typical)
+                .and_then(|bytes| per_second(bytes, recorded_nanos)),
+            live_set: LiveSet::of(neighbours).filter(|_| is_typical),
             allocation_stalls: Stalls {
                 count: stalls().count(),
                 total_nanos: sum(stalls()),

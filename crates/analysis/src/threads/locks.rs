@@ -76,6 +76,7 @@ pub(super) fn contended(snapshots: &[Snapshot]) -> Vec<ContendedLock> {
             .contenders
             .iter()
             .for_each(|(&thread, &(lock, _))| waiters.entry(lock).or_default().push(thread));
+        waiters.retain(|&lock, _| !snapshot.dumps.lock(lock).class.is_empty());
         for (lock, mut waiters) in waiters {
             waiters.sort_unstable();
             let (seen, threads, class) =
@@ -169,7 +170,6 @@ fn why_no_owner(snapshot: &Snapshot, lock: LockId, waiter: usize) -> &'static st
         (true, true) if class.contains("ReadWriteLock") => {
             "readers hold it, and no dump lists the holders of a read lock"
         }
-        _ if class.contains(' ') => "this JVM does not say which class; look for <clinit> in the stacks",
         _ => "it was changing hands, or the dump does not list its owner, as for a virtual thread",
     }
 }

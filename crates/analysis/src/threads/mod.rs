@@ -114,7 +114,7 @@ impl ThreadDumps {
             let before = all.dumps.all.len();
             for input in argument.inputs {
                 match input.map_err(Error::from).and_then(|input| all.add(input)) {
-                    Err(Error::Threads(jheft_threaddump::Error::NoDump(_))) if argument.is_collection => {}
+                    Err(error) if error.is_no_dump() && argument.is_collection => {}
                     Err(error) if argument.is_collection => all.warnings.push(error.to_string()),
                     result => result?,
                 }
