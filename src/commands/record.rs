@@ -106,9 +106,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn record(jvm: &Jvm, engine: &Engine, delay: Duration, duration: Duration) -> anyhow::Result<Product> {
     let wait = |stage, length: Duration| {
         progress::show();
+        jheft_input::progress::begin(stage, length.as_millis() as u64);
         let is_whole = interrupt::wait(length, |passed| {
-            jheft_input::progress::begin(stage, length.as_millis() as u64);
-            jheft_input::progress::advance(passed.as_millis() as u64);
+            jheft_input::progress::reach(passed.as_millis() as u64);
             jvm.is_alive()
         });
         progress::hide();

@@ -59,8 +59,10 @@ impl<'a> Census<'a> {
         {
             return Err(Error::Refused(name(), format!("it is {format}, and not an HPROF heap dump")));
         }
-        let dump = Dump::parse(input.bytes()).map_err(|fault| Error::Malformed(name(), fault))?;
-        input.release(0..input.bytes().len());
+        // Touching a segment's header may map megabytes around it.
+        let mut passed = input.trail(0);
+        let dump = Dump::parse(input.bytes(), |segment| passed.up_to(segment.end))
+            .map_err(|fault| Error::Malformed(name(), fault))?;
         let mut tally = Tally::of(input, &dump, &None);
         if tally.shapes.is_empty() {
             return Err(Error::Malformed(

@@ -57,18 +57,15 @@ impl Tally {
         // Android writes very many small segments.
         let pieces = dump.segments.par_chunks(dump.segments.len().div_ceil(8 * rayon::current_num_threads()));
         let tallies = pieces.map(|segments| {
-            let (mut tally, mut released) = (Self::default(), segments[0].start);
+            let (mut tally, mut passed) = (Self::default(), input.trail(segments[0].start));
             for segment in segments {
                 let mut start = segment.start;
                 while let Some(end) = tally.add_block(dump, start..segment.end, chunk_size) {
                     progress::advance((end - start) as u64);
                     start = end;
-                    if end - released > BLOCK_SIZE * BLOCKS_PER_PIECE {
-                        input.release(std::mem::replace(&mut released, end)..end);
-                    }
+                    passed.up_to(end);
                 }
             }
-            input.release(released..segments[segments.len() - 1].end);
             tally
         });
         tallies.reduce(Self::default, Self::merge)

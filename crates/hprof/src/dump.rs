@@ -39,8 +39,8 @@ impl<'a> Dump<'a> {
         bytes.starts_with(b"JAVA PROFILE 1.0")
     }
 
-    /// A cut file gives what it has, and sets `is_cut`.
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, Malformed> {
+    /// A cut file gives what it has, and sets `is_cut`. `passed` is given each segment, which is not read yet.
+    pub fn parse(bytes: &'a [u8], mut passed: impl FnMut(&Range<usize>)) -> Result<Self, Malformed> {
         let version_end = bytes.iter().take(32).position(|&byte| byte == 0).filter(|_| Self::recognises(bytes));
         let position =
             version_end.ok_or(Malformed { offset: 0, expected: "the mark JAVA PROFILE of an HPROF heap dump" })? + 1;
@@ -69,6 +69,7 @@ impl<'a> Dump<'a> {
                         dump.dumps += 1;
                         dump.segments.clear();
                     }
+                    passed(&body);
                     dump.segments.push(body);
                     is_open = tag == 0x1c;
                 }

@@ -8,7 +8,7 @@
 //!
 //! // A header, then a heap dump with one root.
 //! let bytes = [&b"JAVA PROFILE 1.0.2\0\0\0\0\x04"[..], &[0; 8], &[0x0c, 0, 0, 0, 0, 0, 0, 0, 5], &[0xff, 0, 0, 0, 8]].concat();
-//! let dump = Dump::parse(&bytes)?;
+//! let dump = Dump::parse(&bytes, |_| ())?;
 //! let mut roots = Vec::new();
 //! dump.walk(dump.segments[0].clone(), usize::MAX, |item| if let Item::Root(root) = item { roots.push(root.address) })?;
 //! assert_eq!(roots, [8]);

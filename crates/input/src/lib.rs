@@ -20,6 +20,8 @@ use tempfile::{SpooledData, SpooledTempFile};
 /// Streams longer than this go to an unnamed temporary file, so that memory does not follow their size.
 const LARGEST_IN_MEMORY: usize = 32 << 20;
 
+const HUGE_PAGE: usize = 2 << 20;
+
 /// A file that could not be read.
 #[derive(Debug, thiserror::Error)]
 #[error("{name}: {cause}")]
@@ -101,14 +103,43 @@ impl Input {
         self.loss.as_deref()
     }
 
+    /// For a reader that moves forward from `start`.
+    pub fn trail(&self, start: usize) -> Trail<'_> {
+        Trail { input: self, unreleased: start..start }
+    }
+
     /// Gives the pages of `range` back to the system. They stay readable.
     #[cfg_attr(not(unix), expect(unused_variables))]
     pub fn release(&self, range: Range<usize>) {
         #[cfg(unix)]
         if let Storage::Mapped(map) = &self.storage {
+            // The system maps whole huge pages, so what is touched at an edge brings in its neighbours.
+            let range = range.start / HUGE_PAGE * HUGE_PAGE..range.end.next_multiple_of(HUGE_PAGE).min(map.len());
             // SAFETY: the mapping is read-only and backed by a file, so dropped pages come back unchanged.
             let _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len()) };
         }
+    }
+}
+
+/// Releases the pages behind a reader, now and then and when it is dropped.
+pub struct Trail<'a> {
+    input: &'a Input,
+    unreleased: Range<usize>,
+}
+
+impl Trail<'_> {
+    #[inline]
+    pub fn up_to(&mut self, offset: usize) {
+        self.unreleased.end = offset;
+        if self.unreleased.len() > 4 * HUGE_PAGE {
+            self.input.release(std::mem::replace(&mut self.unreleased, offset..offset));
+        }
+    }
+}
+
+impl Drop for Trail<'_> {
+    fn drop(&mut self) {
+        self.input.release(self.unreleased.clone());
     }
 }
 

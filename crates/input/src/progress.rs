@@ -16,6 +16,11 @@ pub fn advance(steps: u64) {
     DONE.fetch_add(steps, Relaxed);
 }
 
+/// For work on one thread, which knows how far it has come.
+pub fn reach(step: u64) {
+    DONE.store(step, Relaxed);
+}
+
 /// The stage, its steps done, and its steps in all.
 pub fn current() -> (&'static str, u64, u64) {
     let (stage, total) = *STAGE.lock().expect("no panic under the lock");

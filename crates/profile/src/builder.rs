@@ -13,6 +13,7 @@ use crate::sort::sort;
 use crate::unit::Unit;
 
 const FRAMES_PER_BATCH: usize = 8192;
+const RESERVED_FRAMES: usize = 1 << 24;
 
 #[derive(Default)]
 pub struct ProfileBuilder {
@@ -88,6 +89,8 @@ impl Batch<'_> {
 
     fn flush(&mut self) {
         let StackTable { frames, stacks, index } = &mut *lock(&self.builder.stacks);
+        // Untouched memory costs nothing, where growing step by step would copy.
+        frames.reserve(RESERVED_FRAMES.saturating_sub(frames.len()));
         for (hash, stack) in self.stacks.drain(..) {
             let new = &self.frames[stack.frames.clone()];
             let is_same =

@@ -15,8 +15,6 @@ use crate::draft::Draft;
 use crate::lines::{self, leading_number};
 use crate::model::{Dump, Dumps, Owner, StackId, State, Thread, WaitKind};
 
-const RELEASE_STEP: usize = 8 << 20;
-
 /// Where the next dump's object or list begins.
 fn find(bytes: &[u8]) -> Option<usize> {
     let opener = |key: usize, bracket: u8| bytes[..key].trim_ascii_end().strip_suffix(&[bracket]).map(<[u8]>::len);
@@ -31,8 +29,8 @@ pub(crate) fn is_in(bytes: &[u8]) -> bool {
     find(bytes).is_some()
 }
 
-pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &dyn Fn(usize)) {
-    let mut reader = Reader { dumps, bytes, passed, released: 0, stacks: FxHashMap::default() };
+pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &mut dyn FnMut(usize)) {
+    let mut reader = Reader { dumps, bytes, passed, stacks: FxHashMap::default() };
     let mut offset = 0;
     while let Some(start) = find(&bytes[offset..]).map(|start| offset + start) {
         reader.dumps.all.push(Dump { file: file.to_owned(), ..Dump::default() });
@@ -46,8 +44,7 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &dyn Fn(
 struct Reader<'a> {
     dumps: &'a mut Dumps,
     bytes: &'a [u8],
-    passed: &'a dyn Fn(usize),
-    released: usize,
+    passed: &'a mut dyn FnMut(usize),
     /// By a stack's JSON text, which is then parsed once.
     stacks: FxHashMap<Box<str>, (StackId, bool)>,
 }
@@ -223,13 +220,8 @@ impl Reader<'_> {
             },
             draft.ties,
         );
-        if let Some(offset) = entry
-            .stack
-            .map(|_| text.as_ptr().addr() - self.bytes.as_ptr().addr())
-            .filter(|offset| offset - self.released > RELEASE_STEP)
-        {
-            (self.passed)(offset);
-            self.released = offset;
+        if entry.stack.is_some() {
+            (self.passed)(text.as_ptr().addr() - self.bytes.as_ptr().addr());
         }
     }
 }

@@ -3,7 +3,7 @@
 //! ```
 //! let text = "\"main\" #1 prio=5 tid=0x1 nid=0x2 runnable\n\tat shop.Main.main(Main.java:7)\n\n";
 //! let mut dumps = jheft_threaddump::Dumps::default();
-//! dumps.read("a.txt", text.as_bytes(), &|_| ())?;
+//! dumps.read("a.txt", text.as_bytes(), &mut |_| ())?;
 //! assert_eq!(&*dumps.all[0].threads[0].name, "main");
 //! # Ok::<(), jheft_threaddump::Error>(())
 //! ```
@@ -30,21 +30,21 @@ pub enum Error {
 }
 
 impl Dumps {
-    /// Adds the dumps in a file. `passed` is told now and then up to which offset the bytes are no longer needed.
-    pub fn read(&mut self, file: &str, bytes: &[u8], passed: &dyn Fn(usize)) -> Result<(), Error> {
+    /// Adds the dumps in a file. `passed` is told up to which offset the bytes are no longer needed.
+    pub fn read(&mut self, file: &str, bytes: &[u8], passed: &mut dyn FnMut(usize)) -> Result<(), Error> {
         match encoding_rs::Encoding::for_bom(bytes) {
-            Some((encoding, _)) => self.read_utf8(file, encoding.decode(bytes).0.as_bytes(), &|_| ()),
+            Some((encoding, _)) => self.read_utf8(file, encoding.decode(bytes).0.as_bytes(), &mut |_| ()),
             // Lines that end in a return alone.
             None if memchr::memchr(b'\n', bytes).is_none() && bytes.contains(&b'\r') => self.read_utf8(
                 file,
                 &bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect::<Vec<_>>(),
-                &|_| (),
+                &mut |_| (),
             ),
             None => self.read_utf8(file, bytes, passed),
         }
     }
 
-    fn read_utf8(&mut self, file: &str, bytes: &[u8], passed: &dyn Fn(usize)) -> Result<(), Error> {
+    fn read_utf8(&mut self, file: &str, bytes: &[u8], passed: &mut dyn FnMut(usize)) -> Result<(), Error> {
         let (opening, before) = (&bytes[..bytes.len().min(OPENING)], self.all.len());
         let has = |mark: &str| memchr::memmem::find(opening, mark.as_bytes()).is_some();
         let unsupported = |what, way_out| Err(Error::Unsupported { file: file.to_owned(), what, way_out });
@@ -97,7 +97,7 @@ JNI global refs: 1, weak refs: 0
 
     fn described(bytes: &[u8]) -> String {
         let mut dumps = Dumps::default();
-        dumps.read("x", bytes, &|_| ()).unwrap();
+        dumps.read("x", bytes, &mut |_| ()).unwrap();
         let (dump, thread) = (&dumps.all[0], &dumps.all[0].threads[0]);
         let frames: Vec<_> = dumps.frames(thread.stack).map(ToString::to_string).collect();
         let held: Vec<_> = thread.holds().iter().map(|hold| (&dumps.lock(hold.lock).class, hold.depth)).collect();
@@ -135,7 +135,7 @@ JNI global refs: 1, weak refs: 0
     fn a_cut_anywhere_gives_only_whole_threads() {
         for length in 0..DUMP.find("JNI").unwrap() {
             let mut dumps = Dumps::default();
-            if dumps.read("x", &DUMP.as_bytes()[..length], &|_| ()).is_ok() {
+            if dumps.read("x", &DUMP.as_bytes()[..length], &mut |_| ()).is_ok() {
                 assert!(dumps.all[0].is_cut && dumps.frames(dumps.all[0].threads[0].stack).count() == 3, "{length}");
             }
         }

@@ -9,7 +9,6 @@ use crate::lines::{self, after, leading_number};
 use crate::model::{Dump, Dumps, Frame, Owner, State, WaitKind};
 
 const BANNER: &str = "Full thread dump";
-const RELEASE_STEP: usize = 8 << 20;
 /// How many lines before a dump its time may stand.
 const LOOK_BACK: usize = 4;
 
@@ -62,7 +61,7 @@ struct OpenDump {
     reported: Option<String>,
 }
 
-pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &dyn Fn(usize)) {
+pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &mut dyn FnMut(usize)) {
     let mut reader = Reader {
         dumps,
         file,
@@ -73,7 +72,7 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &dyn Fn(
         prefix: 0,
         mounted: None,
     };
-    let (banner, mut released, mut is_ragged) = (Finder::new(BANNER), 0, false);
+    let (banner, mut is_ragged) = (Finder::new(BANNER), false);
     for (line, end, has_end) in lines::split(bytes) {
         if !has_end && line.is_empty() {
             is_ragged = true;
@@ -84,10 +83,7 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &dyn Fn(
         }
         reader.recent.rotate_right(1);
         reader.recent[0] = line;
-        if end - released > RELEASE_STEP {
-            passed(end);
-            released = end;
-        }
+        passed(end);
     }
     reader.close_dump(is_ragged);
 }

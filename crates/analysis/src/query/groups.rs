@@ -1,19 +1,15 @@
 //! Grouping one chunk's events by raw values, before anything is decoded.
 
-use std::ops::Range;
-
 use jheft_jfr::{Event, Kind};
 use rustc_hash::FxHashMap;
 
 pub(crate) struct Groups<'a, T> {
     /// A key of several fields is followed one field at a time, so that the usual one field is one small lookup.
     /// From the selector or the step before, and a raw value, to the next step.
-    steps: FxHashMap<(usize, u64), usize>,
-    /// From the last step and the last raw value to the group.
-    index: FxHashMap<(usize, u64), usize>,
-    states: Vec<T>,
-    /// Each group's selector, and its place in `keys`.
-    groups: Vec<(usize, Range<usize>)>,
+    steps: FxHashMap<(u32, u64), u32>,
+    /// By the last step and the last raw value: where the group's selector and key begin in `keys`, and its state.
+    groups: FxHashMap<(u32, u64), (u32, T)>,
+    /// For each group its selector, the length of its key, and the key.
     keys: Vec<u64>,
     /// A string's raw value is its offset; equal strings take that of the first.
     strings: FxHashMap<&'a [u8], u64>,
@@ -21,8 +17,8 @@ pub(crate) struct Groups<'a, T> {
 
 impl<T> Default for Groups<'_, T> {
     fn default() -> Self {
-        let (steps, index, states, groups, keys, strings) = Default::default();
-        Self { steps, index, states, groups, keys, strings }
+        let (steps, groups, keys, strings) = Default::default();
+        Self { steps, groups, keys, strings }
     }
 }
 
@@ -36,37 +32,35 @@ impl<'a, T> Groups<'a, T> {
         new: impl FnOnce() -> T,
     ) -> &mut T {
         // Steps count down from the top, so that none is taken for a selector.
-        let mut last = (selector, 0);
+        let mut last = (selector as u32, 0);
         for (position, &field) in fields.iter().enumerate() {
             if position > 0 {
-                let next = usize::MAX - self.steps.len();
+                let next = u32::MAX - self.steps.len() as u32;
                 last.0 = *self.steps.entry(last).or_insert(next);
             }
-            last.1 = self.raw(event, field);
+            last.1 = raw(&mut self.strings, event, field);
         }
-        if let Some(&group) = self.index.get(&last) {
-            return &mut self.states[group];
-        }
-        let (group, start) = (self.states.len(), self.keys.len());
-        for &field in fields {
-            let raw = self.raw(event, field);
-            self.keys.push(raw);
-        }
-        self.index.insert(last, group);
-        self.groups.push((selector, start..self.keys.len()));
-        self.states.push(new());
-        &mut self.states[group]
-    }
-
-    #[inline(always)]
-    fn raw(&mut self, event: &Event<'a, '_>, index: usize) -> u64 {
-        let (field, raw) = (&event.object.ty.fields[index], event.raw[index]);
-        let is_inline_text = !field.pooled && field.kind == Kind::String && !field.array;
-        if is_inline_text { *self.strings.entry(event.object.reader().stored_text(raw)).or_insert(raw) } else { raw }
+        let group = self.groups.entry(last).or_insert_with(|| {
+            let start = self.keys.len() as u32;
+            self.keys.extend([selector as u64, fields.len() as u64]);
+            self.keys.extend(fields.iter().map(|&field| raw(&mut self.strings, event, field)));
+            (start, new())
+        });
+        &mut group.1
     }
 
     /// Each group's selector, raw key values and state.
-    pub fn iter(&self) -> impl Iterator<Item = (usize, &[u64], &T)> {
-        self.groups.iter().zip(&self.states).map(|((selector, key), state)| (*selector, &self.keys[key.clone()], state))
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, &[u64], &T)> {
+        self.groups.values().map(|(start, state)| {
+            let record = &self.keys[*start as usize..];
+            (record[0] as usize, &record[2..][..record[1] as usize], state)
+        })
     }
+}
+
+#[inline(always)]
+fn raw<'a>(strings: &mut FxHashMap<&'a [u8], u64>, event: &Event<'a, '_>, index: usize) -> u64 {
+    let (field, raw) = (&event.object.ty.fields[index], event.raw[index]);
+    let is_inline_text = !field.pooled && field.kind == Kind::String && !field.array;
+    if is_inline_text { *strings.entry(event.object.reader().stored_text(raw)).or_insert(raw) } else { raw }
 }

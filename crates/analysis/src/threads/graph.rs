@@ -127,7 +127,7 @@ mod tests {
                 format!("\"t\" - Thread t@{thread}\nat A.a(A.java:1)\n{wait}- locked <{thread}> (a L)\n\n")
             });
             let mut dumps = Dumps::default();
-            dumps.read("x", text.collect::<String>().as_bytes(), &|_| ()).unwrap();
+            dumps.read("x", text.collect::<String>().as_bytes(), &mut |_| ()).unwrap();
             let graph = WaitGraph::of(&dumps, &dumps.all[0]);
             for thread in (0..owners.len()).filter(|&thread| next(thread).is_some()) {
                 let walk: Vec<_> = std::iter::successors(Some(thread), |&thread| next(thread)).take(20).collect();

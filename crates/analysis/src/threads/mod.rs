@@ -104,7 +104,7 @@ pub fn is_dump(bytes: &[u8]) -> bool {
     let is_real = |dumps: &Dumps| {
         dumps.all.iter().flat_map(|dump| &dump.threads).any(|thread| dumps.frames(thread.stack).len() > 0)
     };
-    dumps.read("", bytes, &|_| ()).is_ok() && is_real(&dumps)
+    dumps.read("", bytes, &mut |_| ()).is_ok() && is_real(&dumps)
 }
 
 impl ThreadDumps {
@@ -138,18 +138,18 @@ impl ThreadDumps {
         self.warnings.extend(input.loss().map(|loss| format!("{name}: {loss}")));
         if InputKind::of(&input) != InputKind::Recordings {
             jheft_input::progress::begin("reading", input.bytes().len() as u64);
-            let released = std::cell::Cell::new(0);
-            let passed = |offset: usize| {
-                jheft_input::progress::advance((offset - released.get()) as u64);
-                input.release(released.replace(offset)..offset);
+            let mut trail = input.trail(0);
+            let mut passed = |offset: usize| {
+                jheft_input::progress::reach(offset as u64);
+                trail.up_to(offset);
             };
-            return Ok(self.dumps.read(&name, input.bytes(), &passed)?);
+            return Ok(self.dumps.read(&name, input.bytes(), &mut passed)?);
         }
         let (recording, before) = (jheft_jfr::Recording::read(input)?, self.dumps.all.len());
         for reader in recording.chunks().iter().map(|chunk| chunk.reader()) {
             // An event without a readable dump is no reason to lose the others.
             reader.each_named("jdk.ThreadDump", |event| {
-                drop(self.dumps.read(&name, names::text(&event, "result").as_bytes(), &|_| ()))
+                drop(self.dumps.read(&name, names::text(&event, "result").as_bytes(), &mut |_| ()))
             });
         }
         self.warnings.extend(recording.damage());

@@ -1,9 +1,10 @@
 //! Summing weights by raw stack id, then decoding only the stacks that have any.
 
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use jheft_jfr::{Event, Object, Reader};
+use jheft_jfr::{Event, Reader};
 use jheft_profile::{Frame, FrameId, Profile, ProfileBuilder, Weight};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -31,7 +32,7 @@ struct Scale<'a> {
     key_fields: Vec<usize>,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone, Copy)]
 struct Sum {
     amount: f64,
     samples: u64,
@@ -65,9 +66,17 @@ pub(super) fn weigh(scope: &Scope, plan: &Plan, shape: &Shape, mut timeline: Tim
             slices.iter_mut().zip(&piece.slices).for_each(|(total, part)| *total += part);
         }
         let group = |(at, key, sum): (usize, _, _)| Group::new(&reader, at, &selectors[at], &scales[at], key, sum);
-        let mut groups: Vec<_> = pieces.par_iter().flat_map_iter(|piece| piece.sums.iter().map(group)).collect();
+        let mut groups =
+            pieces.par_iter().map(|piece| piece.sums.iter().map(group).collect()).reduce(Vec::new, |mut all, more| {
+                if all.is_empty() {
+                    all = more
+                } else {
+                    all.extend(more)
+                }
+                all
+            });
         // In file order, each stack is decoded once, and the processor fetches it before it is needed.
-        groups.par_sort_unstable_by_key(|group| (group.offset(), group.at));
+        groups.par_sort_unstable_by_key(|group| (group.stack, group.at));
         let piece = groups.len().div_ceil(scope.recordings.threads_per_chunk()).max(STACKS_PER_PIECE);
         groups.par_chunks(piece).for_each(|groups| resolve(&reader, groups, &selectors, &scales, shape, &builder));
     });
@@ -195,35 +204,32 @@ impl<'a> Piece<'a> {
 
 /// The events of one type with the same thread, stack and target.
 #[derive(Clone, Copy)]
-struct Group<'a, 'k> {
-    at: usize,
-    stack: Option<Object<'a>>,
+struct Group<'k> {
+    at: u32,
+    /// Its offset, which is never zero.
+    stack: Option<NonZeroUsize>,
     key: &'k [u64],
-    sum: &'k Sum,
+    sum: Sum,
 }
 
-impl<'a, 'k> Group<'a, 'k> {
-    fn new(
+impl<'k> Group<'k> {
+    fn new<'a>(
         reader: &'a Reader<'a>,
         at: usize,
         selector: &Selector<'a>,
         scale: &Scale,
         key: &'k [u64],
-        sum: &'k Sum,
+        sum: &Sum,
     ) -> Self {
         let position = usize::from(scale.thread.is_some());
         let stack = scale.stack.and_then(|index| reader.value(&selector.ty.fields[index], key[position]).object());
-        Self { at, stack, key, sum }
-    }
-
-    fn offset(&self) -> Option<usize> {
-        self.stack.map(|stack| stack.offset)
+        Self { at: at as u32, stack: stack.and_then(|stack| NonZeroUsize::new(stack.offset)), key, sum: *sum }
     }
 }
 
 fn resolve<'a>(
     reader: &'a Reader<'a>,
-    groups: &[Group<'a, '_>],
+    groups: &[Group],
     selectors: &[Selector<'a>],
     scales: &[Scale<'a>],
     shape: &Shape,
@@ -232,9 +238,10 @@ fn resolve<'a>(
     let (mut stacks, mut batch, mut ids) = (StackReader::new(shape, builder), builder.batch(), Vec::new());
     let (mut threads, mut targets): (FxHashMap<_, FrameId>, FxHashMap<_, FrameId>) = Default::default();
     let has_labels = shape.threads || shape.targets;
-    let is_same = |a: &Group, b: &Group| a.offset() == b.offset() && (!has_labels || (a.at, a.key) == (b.at, b.key));
+    let is_same = |a: &Group, b: &Group| a.stack == b.stack && (!has_labels || (a.at, a.key) == (b.at, b.key));
     for same in groups.chunk_by(is_same) {
-        let (Group { at, stack, key, .. }, scale) = (same[0], &scales[same[0].at]);
+        let (Group { stack, key, .. }, at) = (same[0], same[0].at as usize);
+        let scale = &scales[at];
         ids.clear();
         if shape.threads {
             let field = scale.thread.map(|index| (index, key[0]));
@@ -246,7 +253,8 @@ fn resolve<'a>(
             }));
         }
         if !shape.without_frames {
-            stacks.append(stack, &mut ids);
+            let ty = scale.stack.map(|index| reader.metadata().value_type(&selectors[at].ty.fields[index]));
+            stacks.append(ty.zip(stack).map(|(ty, offset)| reader.object(ty, offset.get())), &mut ids);
         }
         if shape.targets && (shape.without_frames || !scale.targets.is_empty()) {
             let key = &key[key.len() - scale.targets.len()..];
