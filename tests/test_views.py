@@ -28,7 +28,7 @@ UNWEIGHTED = """
     class-loaders class-modifications compiler-configuration compiler-statistics
     contention-by-address contention-by-class contention-by-site contention-by-thread cpu-load
     cpu-load-samples cpu-tsc deoptimizations-by-reason events-by-count events-by-name
-    exception-count gc gc-concurrent-phases gc-configuration gc-cpu-time gc-parallel-phases
+    gc gc-concurrent-phases gc-configuration gc-cpu-time gc-parallel-phases
     gc-pauses gc-references heap-configuration latencies-by-type
     memory-leaks-by-class safepoints socket-reads-by-host socket-writes-by-host thread-allocation
     thread-count thread-cpu-load vm-operations

@@ -54,7 +54,10 @@ pub(super) const VIEWS: &[View] = &[
     weighed("exception-by-message", "Exceptions by Message", Exceptions, Key::Field("message"), "Message"),
     weighed("exception-by-site", "Exceptions by Site", Exceptions, Key::Site, "Method"),
     weighed("exception-by-type", "Exceptions by Type", Exceptions, Key::Target, "Class"),
-    view("exception-count", "Exception Statistics", form(&["ExceptionStatistics"], &[of(Difference, "Exceptions Thrown", "throwables")])),
+    // The JVM's counter takes each error twice.
+    view("exception-count", "Exception Statistics", form(&["ExceptionStatistics", "JavaErrorThrow"], &[
+        of(Difference, "Exceptions Thrown", "throwables").less_next(), count("").from(&[1]).hidden(),
+    ]).between_first()),
     view("file-reads-by-path", "File Reads by Path", groups(&["FileRead"], &transfers("path", "Reads", "Total Read", "bytesRead")).largest(2)),
     view("file-writes-by-path", "File Writes by Path", groups(&["FileWrite"], &transfers("path", "Writes", "Total Written", "bytesWritten")).largest(2)),
     view("finalizers", "Finalizers",

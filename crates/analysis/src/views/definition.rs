@@ -39,6 +39,8 @@ pub(super) struct Selection {
     pub limit: usize,
     /// The events list everything anew from time to time, and only the latest list counts.
     pub latest_only: bool,
+    /// Only the time from the first source's first event to its last counts.
+    pub between_first: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,6 +67,8 @@ pub(super) enum Shown {
     Value,
     /// As a fraction of the column's total.
     Share,
+    /// Less the next column.
+    Less,
     Hidden,
 }
 
@@ -88,7 +92,15 @@ pub(super) const fn sampled(name: &'static str, title: &'static str, kind: Profi
 }
 
 pub(super) const fn groups(sources: &'static [&'static str], columns: &'static [Col]) -> Selection {
-    Selection { layout: Layout::Groups, sources, columns, order: None, limit: usize::MAX, latest_only: false }
+    Selection {
+        layout: Layout::Groups,
+        sources,
+        columns,
+        order: None,
+        limit: usize::MAX,
+        latest_only: false,
+        between_first: false,
+    }
 }
 
 pub(super) const fn events(sources: &'static [&'static str], columns: &'static [Col]) -> Selection {
@@ -110,6 +122,10 @@ impl Selection {
 
     pub const fn limit(self, limit: usize) -> Self {
         Self { limit, ..self }
+    }
+
+    pub const fn between_first(self) -> Self {
+        Self { between_first: true, ..self }
     }
 
     pub const fn latest(self) -> Self {
@@ -146,6 +162,10 @@ impl Col {
 
     pub const fn share(self) -> Self {
         Self { shown: Shown::Share, ..self }
+    }
+
+    pub const fn less_next(self) -> Self {
+        Self { shown: Shown::Less, ..self }
     }
 
     pub const fn hidden(self) -> Self {

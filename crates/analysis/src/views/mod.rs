@@ -4,19 +4,20 @@ mod application;
 mod definition;
 mod environment;
 mod jvm;
+mod selection;
 
 use jheft_jfr::{Field, Metadata, Object, Type, Unit};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::error::Error;
-use crate::query::{Aggregate, Cell, Column, Filter, Heading, Query, Source};
+use crate::query::{Cell, Filter, Heading};
 use crate::recordings::Recordings;
 use crate::top::By;
-use crate::weights::{self, ProfileKind, ProfileRequest};
+use crate::weights::{ProfileKind, ProfileRequest};
 pub use definition::View;
-use definition::{Body, Key, Layout, Selection, Shown};
+use definition::{Body, Key};
+use selection::source;
 
 pub const CATALOGUES: [(&str, &[View]); 3] =
     [("Java virtual machine", jvm::VIEWS), ("Environment", environment::VIEWS), ("Application", application::VIEWS)];
@@ -24,8 +25,6 @@ pub const CATALOGUES: [(&str, &[View]); 3] =
 /// A source that stands for the parks on locks, as the lock profile defines them.
 const LOCK_PARKS: &str = "ThreadPark on locks";
 const PROFILE_ROWS: usize = 25;
-/// Events that list everything anew are written within this time.
-const BATCH_NANOS: i64 = 100_000_000;
 const PAGE_ROWS: usize = 20_000;
 
 #[derive(Default, Serialize)]
@@ -41,18 +40,6 @@ pub struct ViewTable {
 
 pub fn all() -> impl Iterator<Item = &'static View> {
     CATALOGUES.iter().flat_map(|(_, views)| *views)
-}
-
-fn source(text: &str) -> Source {
-    if text == LOCK_PARKS {
-        return Source { event: "jdk.ThreadPark".into(), conditions: vec![weights::lock_parks()] };
-    }
-    let (event, condition) = text.split_once(' ').map_or((text, None), |(event, condition)| (event, Some(condition)));
-    let conditions = condition.map(|condition| condition.parse().expect("the catalogues' conditions are valid"));
-    Source {
-        event: if event == "*" { event.into() } else { format!("jdk.{event}") },
-        conditions: conditions.into_iter().collect(),
-    }
 }
 
 impl View {
@@ -105,85 +92,6 @@ impl Recordings {
             _ => format!("{event}#enabled=true"),
         };
         format!("To record them, use {}.", events.iter().map(how).collect::<Vec<_>>().join(", "))
-    }
-
-    fn selection(&self, selection: &Selection, filter: &Filter) -> Result<ViewTable, Error> {
-        let column = |col: &definition::Col| Column {
-            field: col.field.to_owned(),
-            aggregate: col.aggregate,
-            sources: col.sources.to_vec(),
-        };
-        let is_per_run = |col: &definition::Col| match col.aggregate {
-            None => selection.layout == Layout::Events || self.is_relational(col.field),
-            Some(aggregate) => {
-                matches!(aggregate, Aggregate::First | Aggregate::Last | Aggregate::Difference | Aggregate::Distinct)
-            }
-        };
-        // The run comes first, and the time of a row's latest event last.
-        let by_run = selection.columns.iter().any(is_per_run) && self.run_count() > 1;
-        let run = if by_run { Column::key(Column::RUN) } else { Column::key("") };
-        let latest = selection.latest_only.then(|| Column::of(Aggregate::Max, "startTime"));
-        let query = Query {
-            sources: selection.sources.iter().map(|text| source(text)).collect(),
-            columns: [run].into_iter().chain(selection.columns.iter().map(column)).chain(latest).collect(),
-            each_event: selection.layout == Layout::Events,
-        };
-        let is_join = selection.columns.iter().any(|col| col.aggregate.is_none() && self.is_relational(col.field))
-            && selection.columns.iter().any(|col| !col.sources.is_empty());
-        let crate::query::Table { mut headings, mut rows } =
-            if is_join { self.whole_rows(&query, filter) } else { self.query(&query, filter) }?;
-        if selection.latest_only {
-            keep_latest(&mut rows);
-        }
-        if let Some((position, descending)) = selection.order {
-            rows.par_sort_by(|a, b| {
-                if descending {
-                    b[position + 1].cmp(&a[position + 1])
-                } else {
-                    (&a[0], &a[position + 1]).cmp(&(&b[0], &b[position + 1]))
-                }
-            });
-        }
-        headings[0].label = "Run".into();
-        for (position, col) in (1..).zip(selection.columns) {
-            if !col.label.is_empty() {
-                col.label.clone_into(&mut headings[position].label);
-            }
-            if col.shown == Shown::Share {
-                let total: f64 = rows.iter().filter_map(|row| row[position].number()).sum();
-                rows.iter_mut().for_each(|row| {
-                    row[position] = row[position].number().map_or(Cell::Null, |part| Cell::Number(part / total))
-                });
-                headings[position].unit = Unit::Fraction;
-            }
-        }
-        rows.truncate(selection.limit);
-        let shown: Vec<_> =
-            [by_run].into_iter().chain(selection.columns.iter().map(|col| col.shown != Shown::Hidden)).collect();
-        let rows = rows.into_iter().map(|row| where_shown(row, &shown)).collect();
-        Ok(ViewTable {
-            form: selection.layout == Layout::Form,
-            columns: where_shown(headings, &shown),
-            rows,
-            ..ViewTable::default()
-        })
-    }
-
-    /// The rows in which some event passes the filter, with the values of all their events.
-    fn whole_rows(&self, query: &Query, filter: &Filter) -> Result<crate::query::Table, Error> {
-        let key = |row: &[Cell]| {
-            where_shown(
-                row.to_vec(),
-                &query.columns.iter().map(|column| column.aggregate.is_none()).collect::<Vec<_>>(),
-            )
-        };
-        let mut table = self.query(query, filter)?;
-        if !filter.conditions.is_empty() {
-            let chosen: rustc_hash::FxHashSet<_> = table.rows.iter().map(|row| key(row)).collect();
-            table = self.query(query, &Filter { conditions: Vec::new(), ..filter.clone() })?;
-            table.rows.retain(|row| chosen.contains(&key(row)));
-        }
-        Ok(table)
     }
 
     fn weighed_rows(
@@ -279,20 +187,6 @@ impl Recordings {
         let notes = is_empty.then(|| self.why_empty(std::slice::from_ref(&event)));
         if is_empty || !rows.is_empty() { visit(page(rows, notes.into_iter().collect())) } else { Ok(()) }
     }
-}
-
-fn where_shown<T>(items: Vec<T>, shown: &[bool]) -> Vec<T> {
-    items.into_iter().zip(shown).filter_map(|(item, &shown)| shown.then_some(item)).collect()
-}
-
-/// The first cell of a row is its run, and the last the time of its latest event.
-fn keep_latest(rows: &mut Vec<Vec<Cell>>) {
-    let time = |row: &[Cell]| row.last().and_then(Cell::integer).unwrap_or(0);
-    let mut latest = FxHashMap::default();
-    for row in rows.iter() {
-        latest.entry(row[0].clone()).and_modify(|latest| *latest = time(row).max(*latest)).or_insert(time(row));
-    }
-    rows.retain(|row| latest[&row[0]].saturating_sub(time(row)) < BATCH_NANOS);
 }
 
 #[cfg(test)]
