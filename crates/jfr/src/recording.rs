@@ -34,7 +34,7 @@ impl Recording {
     pub fn read(input: Input) -> Result<Self, Error> {
         let input = Arc::new(input);
         let mut losses = Vec::new();
-        let extents = split(input.bytes(), &mut losses);
+        let extents = split(&input, &mut losses);
         let cache = MetadataCache::default();
         let surveyed: Vec<_> = extents
             .into_par_iter()
@@ -99,10 +99,12 @@ impl Recording {
 }
 
 /// Finds the chunks by their headers, without touching their content unless one is damaged.
-fn split(bytes: &[u8], losses: &mut Vec<Loss>) -> Vec<(Header, Range<usize>)> {
+fn split(input: &Input, losses: &mut Vec<Loss>) -> Vec<(Header, Range<usize>)> {
+    let (bytes, mut trail) = (input.bytes(), input.trail(0));
     let mut extents = Vec::new();
     let mut start = 0;
     while start < bytes.len() {
+        trail.up_to(start);
         let mut lose = |what: String| losses.push(Loss { offset: start, what });
         let header = match usable_header(bytes, start) {
             Ok(header) => header,

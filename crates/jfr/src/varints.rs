@@ -145,8 +145,10 @@ fn top_bits_portable(window: &[u8; WINDOW]) -> u64 {
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,popcnt")]
 fn skip_avx2(bytes: &[u8], position: usize, count: usize) -> Option<usize> {
-    use std::arch::x86_64::{_mm256_loadu_si256, _mm256_movemask_epi8};
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch, _mm256_loadu_si256, _mm256_movemask_epi8};
     skip_windows(bytes, position, count, |window| {
+        // The processor's own fetching ahead stops at the end of each page.
+        _mm_prefetch::<_MM_HINT_T0>(window.as_ptr().wrapping_add(2048).cast());
         // SAFETY: each load reads 32 of the window's 64 bytes and needs no alignment.
         let (low, high) =
             unsafe { (_mm256_loadu_si256(window.as_ptr().cast()), _mm256_loadu_si256(window[32..].as_ptr().cast())) };

@@ -34,10 +34,13 @@ pub(super) struct Accumulator<V> {
     whole_sum: i128,
     fraction_sum: Option<f64>,
     /// The values with the least and the greatest rank, which is their size or their event's time.
-    ends: Option<[(i64, V); 2]>,
+    ends: Option<[(Rank, V); 2]>,
     numbers: Vec<f64>,
     set: FxHashSet<V>,
 }
+
+/// A size, or a time and then the place in the file, so that ties fall the same way in every run.
+pub(super) type Rank = (i64, usize);
 
 #[derive(Clone, Copy)]
 pub(super) enum Number {
@@ -59,7 +62,7 @@ impl<V: Clone + Eq + Hash> Accumulator<V> {
         aggregate: Aggregate,
         value: V,
         number: impl FnOnce() -> Option<Number>,
-        time: impl FnOnce() -> i64,
+        time: impl FnOnce() -> Rank,
     ) {
         match aggregate {
             Aggregate::Count => {}
@@ -67,8 +70,10 @@ impl<V: Clone + Eq + Hash> Accumulator<V> {
             Aggregate::Distinct | Aggregate::Set => drop(self.set.insert(value)),
             _ => match (aggregate, number()) {
                 (_, None) => return,
-                (Aggregate::Min | Aggregate::Max, Some(Number::Whole(it))) => self.rank((it, value)),
-                (Aggregate::Min | Aggregate::Max, Some(Number::Fraction(it))) => self.rank((ordered_bits(it), value)),
+                (Aggregate::Min | Aggregate::Max, Some(Number::Whole(it))) => self.rank(((it, 0), value)),
+                (Aggregate::Min | Aggregate::Max, Some(Number::Fraction(it))) => {
+                    self.rank(((ordered_bits(it), 0), value))
+                }
                 (Aggregate::Percentile(_), Some(Number::Whole(it))) => self.numbers.push(it as f64),
                 (Aggregate::Percentile(_), Some(Number::Fraction(it))) => self.numbers.push(it),
                 (_, Some(Number::Whole(it))) => self.whole_sum += i128::from(it),
@@ -79,7 +84,7 @@ impl<V: Clone + Eq + Hash> Accumulator<V> {
     }
 
     #[inline]
-    fn rank(&mut self, ranked: (i64, V)) {
+    fn rank(&mut self, ranked: (Rank, V)) {
         match &mut self.ends {
             None => self.ends = Some([ranked.clone(), ranked]),
             Some([least, _]) if ranked.0 < least.0 => *least = ranked,
@@ -157,7 +162,7 @@ mod tests {
     fn accumulate(aggregate: Aggregate, events: &[(i64, i64)]) -> Accumulator<Cell> {
         let mut accumulator = Accumulator::default();
         for &(time, number) in events {
-            accumulator.add(aggregate, Cell::Integer(number.into()), || Some(Number::Whole(number)), || time);
+            accumulator.add(aggregate, Cell::Integer(number.into()), || Some(Number::Whole(number)), || (time, 0));
         }
         accumulator
     }

@@ -266,7 +266,7 @@ impl Query {
                         aggregate,
                         input.raw(event),
                         || input.number(event),
-                        || selectors[selector].time(event),
+                        || (selectors[selector].time(event), event.object.offset),
                     );
                 }
             }
