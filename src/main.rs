@@ -8,6 +8,7 @@ mod heap_text;
 mod output;
 mod print;
 mod progress;
+mod server;
 mod table;
 mod text;
 
@@ -16,7 +17,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{dump, flame, gc, heap, metadata, overview, ps, record, summary, threads, top, view};
+use commands::{
+    assemble, disassemble, dump, export, flame, gc, heap, metadata, open, overview, ps, record, scrub, summary,
+    threads, top, view,
+};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -40,6 +44,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Explore the files in a browser
+    Open(open::Args),
     /// Draw a profile as a flame graph, or export it for another tool
     Flame(flame::Args),
     /// List a profile's heaviest methods, threads, classes, locks or files
@@ -58,6 +64,14 @@ enum Command {
     Metadata(metadata::Args),
     /// Show one of the JDK's named views, or any event type as a table
     View(view::Args),
+    /// Copy a recording or a heap dump without its secrets
+    Scrub(scrub::Args),
+    /// Join a repository's chunk files into one recording
+    Assemble(assemble::Args),
+    /// Split a recording into files of whole chunks
+    Disassemble(disassemble::Args),
+    /// Write the events as Parquet tables
+    Export(export::Args),
     /// List the running JVMs
     Ps(ps::Args),
     /// Record a running JVM, or launch a command with recording on
@@ -81,6 +95,11 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Dump(args)) => dump::run(args),
         Some(Command::Threads(args)) => threads::run(args),
         Some(Command::Heap(args)) => heap::run(args),
+        Some(Command::Open(args)) => open::run(args),
+        Some(Command::Scrub(args)) => scrub::run(args),
+        Some(Command::Assemble(args)) => assemble::run(args),
+        Some(Command::Disassemble(args)) => disassemble::run(args),
+        Some(Command::Export(args)) => export::run(args),
         None => {
             reject_misspelt_command(&cli.overview)?;
             overview::run(cli.overview)

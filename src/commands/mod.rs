@@ -1,14 +1,19 @@
 //! One file for each command: its flags, and its result as text.
 
+pub mod assemble;
+pub mod disassemble;
 pub mod dump;
+pub mod export;
 pub mod flame;
 pub mod gc;
 pub mod heap;
 pub mod metadata;
+pub mod open;
 pub mod overview;
 pub mod print;
 pub mod ps;
 pub mod record;
+pub mod scrub;
 pub mod summary;
 pub mod threads;
 pub mod top;

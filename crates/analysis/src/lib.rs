@@ -12,6 +12,7 @@
 
 mod error;
 mod events;
+pub mod explore;
 pub mod gc;
 pub mod heap;
 mod inputs;
@@ -22,7 +23,7 @@ pub mod query;
 mod recordings;
 mod related;
 mod runs;
-mod secrets;
+pub mod secrets;
 mod settings;
 pub mod summary;
 pub mod threads;

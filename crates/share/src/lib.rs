@@ -1,0 +1,1 @@
+//! What leaves the machine: scrubbed copies of recordings and heap dumps, and tables of events.
