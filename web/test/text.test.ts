@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { categoryOf } from "../src/flame/category";
-import { formatShare, formatWeight } from "../src/flame/format";
+import { formatShare, formatWeight } from "../src/format";
 import { fitLabel } from "../src/flame/label";
 
 test.each([

@@ -1,4 +1,4 @@
-import { element } from "./element";
+import { element } from "../element";
 import { Layout } from "./layout";
 import { neighbor, type Move } from "./navigation";
 import { Painter } from "./painter";

@@ -1,5 +1,5 @@
 import { categoryOf } from "./category";
-import { formatWeight } from "./format";
+import { formatWeight } from "../format";
 import { fitLabel } from "./label";
 import type { Layout } from "./layout";
 import { colorOf, INK, shadeOf } from "./palette";

@@ -1,6 +1,6 @@
 import { CATEGORY_NAMES, categoryOf } from "./category";
-import { element } from "./element";
-import { formatShare, formatWeight } from "./format";
+import { element } from "../element";
+import { formatShare, formatWeight } from "../format";
 import type { FrameKind } from "./profile";
 import { NONE, ROOT } from "./stacks";
 import type { FlameState } from "./state";

@@ -1,5 +1,5 @@
 import { CATEGORY_NAMES, categoryOf, colorOf, type Category, type FlameState } from "../flame";
-import { element } from "../flame/element";
+import { element } from "../element";
 
 /** Lists the colours that this profile uses. */
 export function showLegend(list: HTMLElement, state: FlameState): void {

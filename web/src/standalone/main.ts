@@ -1,6 +1,6 @@
 // The page that `jheft flame` writes: one flame graph with its heading, controls and legend.
 import { FlameGraph, FlameState, formatExact, formatWeight, type Profile } from "../flame";
-import { element } from "../flame/element";
+import { element } from "../element";
 import { byId } from "./by-id";
 import { connectControls } from "./controls";
 import { showLegend } from "./legend";
