@@ -6,7 +6,10 @@
 //! ```
 
 mod blocks;
+#[cfg(unix)]
+mod guard;
 pub mod progress;
+mod stamp;
 mod unpack;
 
 use std::fs::{self, File};
@@ -16,6 +19,8 @@ use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
 use tempfile::{SpooledData, SpooledTempFile};
+
+use crate::stamp::Stamp;
 
 /// Streams longer than this go to an unnamed temporary file, so that memory does not follow their size.
 const LARGEST_IN_MEMORY: usize = 32 << 20;
@@ -35,10 +40,16 @@ pub struct Input {
     name: String,
     storage: Storage,
     loss: Option<String>,
+    stamp: Option<Stamp>,
 }
 
 enum Storage {
-    Mapped(Mmap),
+    Mapped {
+        // Windows lets nobody shorten a mapped file.
+        #[cfg(unix)]
+        _guard: guard::Guard,
+        map: Mmap,
+    },
     Owned(Vec<u8>),
 }
 
@@ -47,13 +58,15 @@ impl Input {
     pub fn open(path: &Path) -> Result<Vec<Self>, Error> {
         let piped = path == Path::new("-");
         let name = if piped { "stdin".to_owned() } else { path.display().to_string() };
+        let stamp = if piped { None } else { Stamp::of(path) };
         let opened =
             if piped { Self::from_stream(&name, io::stdin().lock(), u64::MAX) } else { Self::from_file(&name, path) };
-        opened.and_then(unpack::unpack).map_err(|cause| Error { name, cause })
+        let inputs = opened.and_then(unpack::unpack).map_err(|cause| Error { name, cause })?;
+        Ok(inputs.into_iter().map(|input| Self { stamp: stamp.clone(), ..input }).collect())
     }
 
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
-        Self { name: name.to_owned(), storage: Storage::Owned(bytes), loss: None }
+        Self { name: name.to_owned(), storage: Storage::Owned(bytes), loss: None, stamp: None }
     }
 
     fn from_file(name: &str, path: &Path) -> io::Result<Self> {
@@ -61,7 +74,7 @@ impl Input {
         if !file.metadata()?.is_file() {
             return Self::from_stream(name, file, u64::MAX);
         }
-        Ok(Self { name: name.to_owned(), storage: map(&file)?, loss: None })
+        Ok(Self { name: name.to_owned(), storage: map(name, &file)?, loss: None, stamp: None })
     }
 
     /// Keeps what came before a read error, since a cut archive still holds evidence.
@@ -80,9 +93,9 @@ impl Input {
         };
         let storage = match spool.into_inner() {
             SpooledData::InMemory(bytes) => Storage::Owned(bytes.into_inner()),
-            SpooledData::OnDisk(file) => map(&file)?,
+            SpooledData::OnDisk(file) => map(name, &file)?,
         };
-        Ok(Self { name: name.to_owned(), storage, loss })
+        Ok(Self { name: name.to_owned(), storage, loss, stamp: None })
     }
 
     /// The name to use in messages.
@@ -93,7 +106,7 @@ impl Input {
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         match &self.storage {
-            Storage::Mapped(map) => map,
+            Storage::Mapped { map, .. } => map,
             Storage::Owned(bytes) => bytes,
         }
     }
@@ -101,6 +114,12 @@ impl Input {
     /// Why the content is incomplete, if it is.
     pub fn loss(&self) -> Option<&str> {
         self.loss.as_deref()
+    }
+
+    /// Whether the file has been written to, replaced or removed since it was opened. A mapped file's bytes change with
+    /// it, and those past a new end read as zeros, so what was worked out from them since is not to be trusted.
+    pub fn has_changed(&self) -> bool {
+        self.stamp.as_ref().is_some_and(|stamp| !stamp.is_current())
     }
 
     /// For a reader that moves forward from `start`.
@@ -112,7 +131,7 @@ impl Input {
     #[cfg_attr(not(unix), expect(unused_variables))]
     pub fn release(&self, range: Range<usize>) {
         #[cfg(unix)]
-        if let Storage::Mapped(map) = &self.storage {
+        if let Storage::Mapped { map, .. } = &self.storage {
             // The system maps whole huge pages, so what is touched at an edge brings in its neighbours.
             let range = range.start / HUGE_PAGE * HUGE_PAGE..range.end.next_multiple_of(HUGE_PAGE).min(map.len());
             // SAFETY: the mapping is read-only and backed by a file, so dropped pages come back unchanged.
@@ -143,10 +162,25 @@ impl Drop for Trail<'_> {
     }
 }
 
-fn map(file: &File) -> io::Result<Storage> {
-    // SAFETY: readers check every bound, so a file that another process rewrites gives only wrong bytes. One that it
-    // shortens ends this process with SIGBUS.
-    unsafe { Mmap::map(file) }.map(Storage::Mapped)
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn map(name: &str, file: &File) -> io::Result<Storage> {
+    // SAFETY: readers check every bound, so a file that another process rewrites gives only wrong bytes. Of one that it
+    // shortens, the guard gives zeros.
+    let map = unsafe { Mmap::map(file) }?;
+    Ok(Storage::Mapped {
+        #[cfg(unix)]
+        _guard: guard::Guard::new(name, &map)?,
+        map,
+    })
+}
+
+/// Fails if any file was cut short under its reader, which then read zeros. Ask before giving out a result.
+pub fn check_none_shrank() -> Result<(), Error> {
+    #[cfg(unix)]
+    if let Some(name) = guard::first_that_shrank() {
+        return Err(Error { name, cause: io::Error::other("the file shrank while it was being read") });
+    }
+    Ok(())
 }
 
 /// Ends the stream at its first error, which it keeps.
@@ -183,4 +217,22 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         }
     }
     Ok(files)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_shrinks_reads_as_zeros_and_is_named() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, vec![7; 1 << 20]).unwrap();
+        let input = Input::open(file.path()).unwrap().remove(0);
+        assert!(!input.has_changed() && check_none_shrank().is_ok());
+        file.as_file().set_len(10).unwrap();
+        assert_eq!(input.bytes().iter().map(|&byte| u32::from(byte)).sum::<u32>(), 70);
+        assert!(input.has_changed());
+        drop(input);
+        assert_eq!(check_none_shrank().unwrap_err().name, file.path().display().to_string());
+    }
 }

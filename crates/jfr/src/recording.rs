@@ -76,6 +76,10 @@ impl Recording {
         self.input.name()
     }
 
+    pub fn input(&self) -> &Input {
+        &self.input
+    }
+
     pub fn chunks(&self) -> &[Chunk] {
         &self.chunks
     }
