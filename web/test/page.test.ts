@@ -39,7 +39,7 @@ async function locate(page: Page, share: number, depth: number) {
   await page.evaluate(() => new Promise(requestAnimationFrame));
   const box = await page.locator("canvas").evaluate((canvas) => canvas.getBoundingClientRect().toJSON() as DOMRect);
   const offset = (depth + 0.5) * ROW_HEIGHT;
-  const hangs = (await page.getAttribute("#icicle", "aria-pressed")) === "true";
+  const hangs = (await page.getAttribute("text=Icicle", "aria-pressed")) === "true";
   return { x: box.x + share * box.width, y: hangs ? box.top + offset : box.bottom - offset, box };
 }
 
@@ -91,19 +91,19 @@ test("search highlights, counts recursion once, and survives a bad expression", 
   const before = await pixel(page, 0.7, 2);
   await page.keyboard.press("/");
   await page.keyboard.type("pay");
-  expect(await page.innerText("#matched")).toBe("Matched 2.00 GiB, 25.00% of all");
+  expect(await page.innerText(".flame-matched")).toBe("Matched 2.00 GiB, 25.00% of all");
   expect([before, await pixel(page, 0.3, 2)]).not.toContain(await pixel(page, 0.7, 2));
-  await page.fill("#query", "pay|(");
-  expect(await page.innerText("#matched")).toBe("No match");
-  await page.click("#regex");
-  expect(await page.innerText("#matched")).toBe("Not a valid regular expression");
-  await page.fill("#query", "pay|copy");
-  expect(await page.innerText("#matched")).toBe("Matched 6.00 GiB, 75.00% of all");
+  await page.fill("input", "pay|(");
+  expect(await page.innerText(".flame-matched")).toBe("No match");
+  await page.click("text=.*");
+  expect(await page.innerText(".flame-matched")).toBe("Not a valid regular expression");
+  await page.fill("input", "pay|copy");
+  expect(await page.innerText(".flame-matched")).toBe("Matched 6.00 GiB, 75.00% of all");
 });
 
 test("Enter and Shift+Enter step through the matches", async () => {
   const page = await open(SHOP);
-  await page.fill("#query", "copyOf");
+  await page.fill("input", "copyOf");
   await page.keyboard.press("Enter");
   await page.keyboard.press("Enter");
   expect(await hover(page, 0.1, 2)).toMatch(/^pay/);
@@ -114,8 +114,8 @@ test("Enter and Shift+Enter step through the matches", async () => {
 test("a page opens inverted, and turns back", async () => {
   const page = await open({ ...SHOP, inverted: true });
   expect(await hover(page, 0.5, 1)).toMatch(/^java.util.Arrays.copyOf Total 6.00 GiB 75.00% Self 6.00 GiB/);
-  await page.click("#invert");
-  await page.click("#icicle");
+  await page.click("text=Invert");
+  await page.click("text=Icicle");
   expect(await hover(page, 0.5, 1)).toMatch(/^main Total 8.00 GiB/);
 });
 
@@ -130,7 +130,7 @@ test("the keyboard moves and zooms", async () => {
 test("kinds of code differ in colour and are in the legend; the theme follows the system", async () => {
   const page = await open(SHOP);
   const colors = async () => [await pixel(page, 0.3, 2), await pixel(page, 0.3, 3), await pixel(page, 0.95, 2)];
-  expect(await page.locator("#legend li").allInnerTexts()).toEqual(["Application", "JDK and libraries", "Native"]);
+  expect(await page.locator(".flame-legend li").allInnerTexts()).toEqual(["Application", "JDK and libraries", "Native"]);
   const light = await colors();
   await page.emulateMedia({ colorScheme: "dark" });
   await expect.poll(() => page.getAttribute("html", "data-theme")).toBe("dark");
@@ -165,6 +165,6 @@ test.each([false, true])("a million nodes, 2,048 deep, scroll to their last row 
 test("an empty profile says so", async () => {
   const page = await open(profileOf([]));
   await page.keyboard.press("i");
-  expect(await page.innerText("main")).toBe("This profile is empty.");
+  expect(await page.innerText(".flame-stage")).toBe("This profile is empty.");
   expect(await hover(page, 0.5, 0)).toBe("");
 });

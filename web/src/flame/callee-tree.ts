@@ -1,10 +1,15 @@
 import { ROOT } from "./stacks";
 import { FlameTree, type FrameSet } from "./tree";
 
-/** The profile as recorded: a node's children are what it calls. `origin` is a node of `Stacks`. */
+/** The profile as given: a node's children are what it calls. `origin` is a node of `Stacks`. */
 export class CalleeTree extends FlameTree {
   override self(node: number): number {
+    if (this.stacks.profile.cut?.inverted) return this.depth[node] === 1 ? this.total[node] : 0;
     return this.stacks.self[this.origin[node]];
+  }
+
+  override before(node: number): number {
+    return this.stacks.totalBefore[this.origin[node]];
   }
 
   override leadsTo(frames: FrameSet): (node: number) => boolean {

@@ -7,14 +7,15 @@ import { FlameTree, type FrameSet } from "./tree";
  * that run by next caller, in place, so that memory follows the profile and not the inverted tree.
  */
 export class CallerTree extends FlameTree {
-  /** For each weighted stack, the part not yet merged. */
+  /** For each weighted stack, the part not yet merged, and the stack itself. */
   private readonly rest: Int32Array;
-  private readonly weight: Float64Array;
+  private readonly whole: Int32Array;
+  private readonly knownBefore = new Map<number, number>();
   /** For each node, where its run ends. */
   private readonly runEnd: number[];
   // Scratch space of the counting sort. Buckets are frames plus one; bucket 0 is for spent stacks.
   private readonly sortedRest: Int32Array;
-  private readonly sortedWeight: Float64Array;
+  private readonly sortedWhole: Int32Array;
   private readonly bucketNext: Int32Array;
   private readonly bucketTotal: Float64Array;
 
@@ -25,16 +26,26 @@ export class CallerTree extends FlameTree {
       if (stacks.self[stack] > 0) weighted.push(stack);
     }
     this.rest = new Int32Array(weighted);
-    this.weight = new Float64Array(weighted).map((stack) => stacks.self[stack]);
+    this.whole = new Int32Array(weighted);
     this.runEnd = [weighted.length];
     this.sortedRest = new Int32Array(weighted.length);
-    this.sortedWeight = new Float64Array(weighted.length);
+    this.sortedWhole = new Int32Array(weighted.length);
     this.bucketNext = new Int32Array(stacks.profile.names.length + 1);
     this.bucketTotal = new Float64Array(stacks.profile.names.length + 1);
   }
 
   override self(node: number): number {
     return this.depth[node] === 1 ? this.total[node] : 0;
+  }
+
+  override before(node: number): number {
+    let sum = this.knownBefore.get(node);
+    if (sum === undefined) {
+      sum = 0;
+      for (let i = this.origin[node]; i < this.runEnd[node]; i++) sum += this.stacks.selfBefore[this.whole[i]];
+      this.knownBefore.set(node, sum);
+    }
+    return sum;
   }
 
   override leadsTo(frames: FrameSet): (node: number) => boolean {
@@ -58,8 +69,8 @@ export class CallerTree extends FlameTree {
   }
 
   protected override expand(node: number): void {
-    const { frame, parent } = this.stacks;
-    const { rest, weight, sortedRest, sortedWeight, bucketNext, bucketTotal } = this;
+    const { frame, parent, self } = this.stacks;
+    const { rest, whole, sortedRest, sortedWhole, bucketNext, bucketTotal } = this;
     const from = this.origin[node];
     const to = this.runEnd[node];
 
@@ -67,7 +78,7 @@ export class CallerTree extends FlameTree {
     for (let i = from; i < to; i++) {
       const bucket = frame[rest[i]] + 1;
       if (bucketNext[bucket]++ === 0) buckets.push(bucket);
-      bucketTotal[bucket] += weight[i];
+      bucketTotal[bucket] += self[whole[i]];
     }
 
     let next = from;
@@ -84,11 +95,11 @@ export class CallerTree extends FlameTree {
     for (let i = from; i < to; i++) {
       const place = bucketNext[frame[rest[i]] + 1]++;
       sortedRest[place] = Math.max(parent[rest[i]], ROOT);
-      sortedWeight[place] = weight[i];
+      sortedWhole[place] = whole[i];
     }
     for (let i = from; i < to; i++) {
       rest[i] = sortedRest[i];
-      weight[i] = sortedWeight[i];
+      whole[i] = sortedWhole[i];
     }
     for (const bucket of buckets) bucketNext[bucket] = bucketTotal[bucket] = 0;
   }

@@ -18,7 +18,7 @@ const ARROWS: Record<Orientation, Partial<Record<string, Move>>> = {
 };
 
 /**
- * Shows a `FlameState` in `host`, which must have a height. It needs flame-graph.css. The canvas is
+ * Shows a `FlameState` in `host`, which must have a height. The canvas is
  * only as large as the host; an empty scroller lies over it and takes the input.
  */
 export class FlameGraph {
@@ -78,11 +78,12 @@ export class FlameGraph {
     this.pendingFrame ||= requestAnimationFrame(() => this.render());
   }
 
-  private render(): void {
+  /** Paints now, and not at the next frame. */
+  render(): void {
     cancelAnimationFrame(this.pendingFrame);
     this.pendingFrame = 0;
     const { scroller, layout: old } = this;
-    const { tree, focus, orientation, theme } = this.state;
+    const { tree, focus, orientation } = this.state;
     const { clientWidth: width, clientHeight: height } = scroller;
 
     let scroll = this.scrolled();
@@ -94,7 +95,7 @@ export class FlameGraph {
 
     this.layout.row(new Viewport(orientation, height, scroll).lastRow + LOOKAHEAD);
     this.spacer.style.height = `${this.layout.rowCount * ROW_HEIGHT}px`;
-    Object.assign(this.root.dataset, { orientation, theme });
+    this.root.dataset.orientation = orientation;
     this.scrollTo(scroll);
     this.viewport = new Viewport(orientation, height, this.scrolled());
     this.painter.paint(this.layout, this.viewport, devicePixelRatio);

@@ -1,6 +1,3 @@
-export { CATEGORY_NAMES, categoryOf, type Category } from "./category";
-export { FlameGraph } from "./flame-graph";
-export { formatExact, formatShare, formatWeight } from "../format";
-export { colorOf } from "./palette";
+export { FlamePanel } from "./panel";
 export type { FrameKind, Profile } from "./profile";
-export { FlameState } from "./state";
+export type { FlameView } from "./state";

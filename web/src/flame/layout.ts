@@ -56,13 +56,13 @@ export class Layout {
   private placeChildren(parent: number, row: Box[]): void {
     const { tree, scale } = this;
     const end = tree.childrenEnd(parent);
-    const { start, total } = tree;
+    const { start, total, frame } = tree;
     const origin = start[this.focus];
     const minWeight = MIN_WIDTH / scale;
     let run: Box | undefined;
     for (let child = tree.firstChild(parent); child < end; ) {
       const left = (start[child] - origin) * scale;
-      if (total[child] >= minWeight) {
+      if (total[child] >= minWeight && frame[child] !== NONE) {
         row.push({ node: child, left, right: left + total[child] * scale });
         run = undefined;
         child++;

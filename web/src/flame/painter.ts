@@ -1,8 +1,10 @@
+import { describeChange, formatWeight } from "../format";
 import { categoryOf } from "./category";
-import { formatWeight } from "../format";
+import { sidesOf, trendOf, TRENDS } from "./difference";
 import { fitLabel } from "./label";
 import type { Layout } from "./layout";
 import { colorOf, INK, shadeOf } from "./palette";
+import type { Profile } from "./profile";
 import { NONE } from "./stacks";
 import type { FlameState } from "./state";
 import { ROW_HEIGHT, type Viewport } from "./viewport";
@@ -28,14 +30,14 @@ export class Painter {
   private readonly lines = contextOf(document.createElement("canvas"));
   private readonly colorPixels = new Map<string, number>();
   /** Four for each frame, by theme and fading; 0 until first used. */
-  private readonly framePixels: Uint32Array;
+  private framePixels = new Uint32Array();
+  private painted?: Profile;
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly state: FlameState,
   ) {
     this.context = contextOf(canvas);
-    this.framePixels = new Uint32Array(4 * (state.profile.names.length + 1));
   }
 
   paint(layout: Layout, viewport: Viewport, ratio: number): void {
@@ -48,6 +50,10 @@ export class Painter {
     context.resetTransform();
     context.clearRect(0, 0, width, height);
     if (this.state.total === 0 || width === 0) return;
+    if (this.painted !== this.state.profile) {
+      this.painted = this.state.profile;
+      this.framePixels = new Uint32Array(4 * (this.painted.names.length + 1));
+    }
     this.paintBoxes(layout, viewport, ratio);
     context.scale(ratio, ratio);
     this.paintLabels(layout, viewport);
@@ -93,13 +99,15 @@ export class Painter {
       const y = viewport.topOf(depth) + ROW_HEIGHT / 2;
       for (const { node, left, right } of layout.row(depth)) {
         const space = right - left - 2 * PADDING;
-        const room = Math.floor(space / letter);
-        if (node === NONE || room < 3) continue;
+        if (node === NONE || space < letter) continue;
+        const sign = state.profile.before ? TRENDS[trendOf(state.tree, node)].sign : "";
+        const room = Math.floor(space / letter) - sign.length;
         const name = state.nameOf(node);
         context.fillStyle = this.isMatch(node) ? ink.matchText : this.isFaded(node) ? ink.fadedText : ink.text;
-        context.fillText(fitLabel(name, room), left + PADDING, y, space);
+        const label = (sign + fitLabel(name, room)).trimEnd();
+        if (label !== "") context.fillText(label, left + PADDING, y, space);
         if (name.length >= room) continue;
-        const weight = formatWeight(state.tree.total[node], state.profile.unit);
+        const weight = state.profile.before ? describeChange(...sidesOf(state.tree, node)) : formatWeight(state.tree.total[node], state.profile.unit);
         if (name.length + weight.length + 2 > room) continue;
         context.fillText(weight, right - PADDING - 1 - weight.length * letter, y);
       }
@@ -112,6 +120,7 @@ export class Painter {
     if (this.isMatch(node)) return this.pixelOfColor(MATCH[theme]);
     const frame = tree.frame[node];
     const faded = this.isFaded(node);
+    if (profile.before) return this.pixelOfColor(colorOf(trendOf(tree, node), theme, 0, faded));
     const key = (frame + 1) * 4 + (faded ? 2 : 0) + (theme === "dark" ? 1 : 0);
     if (this.framePixels[key] === 0) {
       const name = this.state.nameOf(node);

@@ -1,14 +1,22 @@
+import type { Theme } from "../theme";
 import type { Category } from "./category";
-import type { Theme } from "./state";
+import type { Trend } from "./difference";
+
+export type Paint = Category | Trend | "match";
 
 /** Hue, saturation, and lightness in each theme. Only the application is warm, so that it stands out. */
-const COLORS: Record<Category | "match", { hue: number; saturation: number } & Record<Theme, number>> = {
+const COLORS: Record<Paint, { hue: number; saturation: number } & Record<Theme, number>> = {
   application: { hue: 29, saturation: 85, light: 69, dark: 33 },
   library: { hue: 208, saturation: 52, light: 79, dark: 32 },
   native: { hue: 150, saturation: 38, light: 70, dark: 26 },
   cpp: { hue: 78, saturation: 42, light: 74, dark: 25 },
   kernel: { hue: 262, saturation: 48, light: 79, dark: 42 },
   label: { hue: 220, saturation: 8, light: 85, dark: 29 },
+  muchLess: { hue: 212, saturation: 80, light: 68, dark: 42 },
+  less: { hue: 212, saturation: 62, light: 84, dark: 27 },
+  same: { hue: 220, saturation: 8, light: 89, dark: 23 },
+  more: { hue: 10, saturation: 68, light: 85, dark: 27 },
+  muchMore: { hue: 10, saturation: 82, light: 69, dark: 40 },
   match: { hue: 322, saturation: 78, light: 42, dark: 70 },
 };
 
@@ -18,8 +26,8 @@ export const INK = {
 } satisfies Record<Theme, object>;
 
 /** `shade`, from -2 to 2, sets neighbours apart. A faded colour recedes into the background. */
-export function colorOf(category: Category | "match", theme: Theme, shade = 0, faded = false): string {
-  const { hue, saturation, [theme]: lightness } = COLORS[category];
+export function colorOf(paint: Paint, theme: Theme, shade = 0, faded = false): string {
+  const { hue, saturation, [theme]: lightness } = COLORS[paint];
   return faded
     ? `hsl(${hue} ${saturation * 0.6}% ${theme === "light" ? 90 : 18}%)`
     : `hsl(${hue + shade} ${saturation}% ${lightness + shade}%)`;

@@ -18,7 +18,8 @@ export function matchFrames(names: readonly string[], { text, regex }: Query): F
 }
 
 /** The weight of the stacks that hold any of the frames, each stack counted once. */
-export function matchedWeight({ size, frame, total, end }: Stacks, frames: FrameSet): number {
+export function matchedWeight(stacks: Stacks, frames: FrameSet, total = stacks.total): number {
+  const { size, frame, end } = stacks;
   let weight = 0;
   for (let node = ROOT + 1; node < size; ) {
     if (frames[frame[node]]) {

@@ -12,8 +12,12 @@ export class Stacks {
   readonly parent: Int32Array;
   /** The first node after each node's subtree. */
   readonly end: Int32Array;
+  /** In a differential profile, the sum of both sides, so that what vanished is as wide as what appeared. */
   readonly self: Float64Array;
   readonly total: Float64Array;
+  /** The part of `self` and of `total` that is from before the change. Empty unless differential. */
+  readonly selfBefore = new Float64Array();
+  readonly totalBefore = new Float64Array();
   /** The number of frames in the deepest stack. */
   readonly height: number = 0;
 
@@ -33,14 +37,24 @@ export class Stacks {
     }
     this.height = path.length - 1;
 
-    this.total = this.self.slice();
+    if (profile.before) {
+      this.selfBefore = new Float64Array(size);
+      this.selfBefore.set(profile.before, 1);
+      this.totalBefore = this.totalsOf(this.selfBefore);
+      this.self = this.self.map((after, node) => after + this.selfBefore[node]);
+    }
+    this.total = this.totalsOf(this.self);
+
     this.end = new Int32Array(size);
     for (let node = size - 1; node >= ROOT; node--) {
       this.end[node] ||= node + 1;
-      if (node === ROOT) break;
-      const parent = this.parent[node];
-      this.total[parent] += this.total[node];
-      this.end[parent] ||= this.end[node];
+      if (node !== ROOT) this.end[this.parent[node]] ||= this.end[node];
     }
+  }
+
+  private totalsOf(own: Float64Array): Float64Array<ArrayBuffer> {
+    const total = own.slice();
+    for (let node = this.size - 1; node > ROOT; node--) total[this.parent[node]] += total[node];
+    return total;
   }
 }

@@ -1,3 +1,4 @@
+import type { Theme } from "../theme";
 import { CalleeTree } from "./callee-tree";
 import { CallerTree } from "./caller-tree";
 import type { Profile } from "./profile";
@@ -7,23 +8,32 @@ import type { FlameTree, FrameSet } from "./tree";
 
 /** A flame grows up from its root; an icicle hangs down from it. */
 export type Orientation = "flame" | "icicle";
-export type Theme = "light" | "dark";
 export type Search = { status: "none" | "invalid" } | { status: "done"; frames: FrameSet; weight: number };
+
+/** What the user has chosen, in terms that outlast one profile. */
+export interface FlameView {
+  inverted: boolean;
+  /** The names from the root to the frame that fills the width. */
+  focus: string[];
+  query: string;
+  regex: boolean;
+}
 
 /** What is being looked at. It knows nothing of the DOM; controls change it and views subscribe. */
 export class FlameState {
-  private readonly stacks: Stacks;
+  private stacks: Stacks;
   private readonly listeners = new Set<() => void>();
   private currentTree: FlameTree;
+  private currentView: FlameView = { inverted: false, focus: [], query: "", regex: false };
   private currentFocus = ROOT;
   private currentSearch: Search = { status: "none" };
   private currentOrientation: Orientation = "flame";
   private currentTheme: Theme = "light";
   private matches?: { seen: number[]; unseen: Iterator<number, undefined> };
 
-  constructor(readonly profile: Profile) {
+  constructor(profile: Profile) {
     this.stacks = new Stacks(profile);
-    this.currentTree = new CalleeTree(this.stacks);
+    this.currentTree = this.plantTree();
   }
 
   /** Returns the function that unsubscribes. */
@@ -31,6 +41,14 @@ export class FlameState {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
   };
+
+  get profile(): Profile {
+    return this.stacks.profile;
+  }
+
+  get view(): FlameView {
+    return this.currentView;
+  }
 
   get total(): number {
     return this.stacks.total[ROOT];
@@ -50,7 +68,7 @@ export class FlameState {
   }
 
   get inverted(): boolean {
-    return this.tree instanceof CallerTree;
+    return this.view.inverted;
   }
 
   get orientation(): Orientation {
@@ -73,6 +91,7 @@ export class FlameState {
 
   zoom(node: number): void {
     this.currentFocus = node;
+    this.currentView = { ...this.view, focus: this.tree.pathTo(node) };
     this.notify();
   }
 
@@ -81,10 +100,28 @@ export class FlameState {
   }
 
   setInverted(inverted: boolean): void {
-    if (inverted === this.inverted) return;
-    this.currentTree = inverted ? new CallerTree(this.stacks) : new CalleeTree(this.stacks);
-    this.matches = undefined;
-    this.resetZoom();
+    if (inverted !== this.inverted) this.setView({ ...this.view, inverted, focus: [] });
+  }
+
+  setView(view: FlameView): void {
+    const old = this.view;
+    this.currentView = view;
+    const turned = view.inverted !== old.inverted;
+    if (turned) this.currentTree = this.plantTree();
+    if (turned || view.query !== old.query || view.regex !== old.regex) this.runSearch();
+    if (turned || view.focus !== old.focus) this.currentFocus = this.tree.find(view.focus);
+    this.notify();
+  }
+
+  /** Shows another profile, or another cut of this one, in the same view. */
+  setProfile(profile: Profile): void {
+    const { matchNumber } = this;
+    this.stacks = new Stacks(profile);
+    this.currentTree = this.plantTree();
+    this.currentFocus = this.tree.find(this.view.focus);
+    this.runSearch();
+    this.match(matchNumber - 1);
+    this.notify();
   }
 
   setOrientation(orientation: Orientation): void {
@@ -97,28 +134,44 @@ export class FlameState {
     this.notify();
   }
 
-  setQuery(query: Query): void {
-    const frames = query.text === "" ? undefined : matchFrames(this.profile.names, query);
-    this.currentSearch = frames
-      ? { status: "done", frames, weight: matchedWeight(this.stacks, frames) }
-      : { status: query.text === "" ? "none" : "invalid" };
-    this.matches = undefined;
-    this.notify();
+  setQuery({ text, regex }: Query): void {
+    this.setView({ ...this.view, query: text, regex });
   }
 
   /** Zooms to the next lighter match, or after the lightest to the heaviest. */
   nextMatch(): void {
-    if (this.search.status !== "done" || this.search.weight === 0) return;
-    const { seen, unseen } = (this.matches ??= { seen: [], unseen: heaviestMatches(this.tree, this.search.frames) });
-    const next = this.matchNumber;
-    const found = next === seen.length ? unseen.next().value : undefined;
-    if (found !== undefined) seen.push(found);
-    this.zoom(seen[next % seen.length]);
+    const node = this.match(this.matchNumber) ?? this.match(0);
+    if (node !== undefined) this.zoom(node);
   }
 
   /** Zooms to the next heavier match, if there is one. */
   previousMatch(): void {
     if (this.matches && this.matchNumber > 1) this.zoom(this.matches.seen[this.matchNumber - 2]);
+  }
+
+  /** The match of this rank, from 0 for the heaviest. */
+  private match(rank: number): number | undefined {
+    if (this.search.status !== "done" || rank < 0) return undefined;
+    const { seen, unseen } = (this.matches ??= { seen: [], unseen: heaviestMatches(this.tree, this.search.frames) });
+    while (seen.length <= rank) {
+      const found = unseen.next().value;
+      if (found === undefined) break;
+      seen.push(found);
+    }
+    return seen.at(rank);
+  }
+
+  private plantTree(): FlameTree {
+    return this.inverted && !this.profile.cut ? new CallerTree(this.stacks) : new CalleeTree(this.stacks);
+  }
+
+  private runSearch(): void {
+    const { query: text, regex } = this.view;
+    const frames = text === "" ? undefined : matchFrames(this.profile.names, { text, regex });
+    this.currentSearch = frames
+      ? { status: "done", frames, weight: this.profile.cut?.matched ?? matchedWeight(this.stacks, frames) }
+      : { status: text === "" ? "none" : "invalid" };
+    this.matches = undefined;
   }
 
   private notify(): void {

@@ -1,6 +1,7 @@
-import { CATEGORY_NAMES, categoryOf } from "./category";
 import { element } from "../element";
-import { formatShare, formatWeight } from "../format";
+import { describeChange, formatShare, formatWeight } from "../format";
+import { CATEGORY_NAMES, categoryOf } from "./category";
+import { sidesOf } from "./difference";
 import type { FrameKind } from "./profile";
 import { NONE, ROOT } from "./stacks";
 import type { FlameState } from "./state";
@@ -42,21 +43,35 @@ export class Tooltip {
   }
 
   private describe(node: number): HTMLElement[] {
-    const { tree, profile, total, focus } = this.state;
+    const { tree, profile } = this.state;
     const name = this.state.nameOf(node);
-    const line = (...cells: string[]): HTMLElement => element("tr", "", ...cells.map((cell) => element("td", "", cell)));
-    const figure = (title: string, weight: number): HTMLElement =>
-      line(title, formatWeight(weight, profile.unit), formatShare(weight, total));
-
-    const figures = element("table", "", figure("Total", tree.total[node]), figure("Self", tree.self(node)));
-    if (focus !== ROOT && tree.depth[node] > tree.depth[focus]) {
-      figures.append(line("Of zoomed", "", formatShare(tree.total[node], tree.total[focus])));
-    }
+    const lines = profile.before ? this.differences(node) : this.weights(node);
+    const figures = element("table", "", ...lines.map((cells) => element("tr", "", ...cells.map((cell) => element("td", "", cell)))));
     const parts: HTMLElement[] = [element("div", "flame-name", name), figures];
     if (tree.frame[node] !== NONE) {
       const kind = profile.kinds[tree.frame[node]];
       parts.push(element("div", "flame-kind", [CATEGORY_NAMES[categoryOf(name, kind)], TIERS[kind]].filter(Boolean).join(", ")));
     }
     return parts;
+  }
+
+  private weights(node: number): string[][] {
+    const { tree, profile, total, focus } = this.state;
+    const line = (title: string, weight: number): string[] => [title, formatWeight(weight, profile.unit), formatShare(weight, total)];
+    const lines = [line("Total", tree.total[node]), line("Self", tree.self(node))];
+    if (focus !== ROOT && tree.depth[node] > tree.depth[focus]) lines.push(["Of zoomed", "", formatShare(tree.total[node], tree.total[focus])]);
+    return lines;
+  }
+
+  private differences(node: number): string[][] {
+    const { tree, profile } = this.state;
+    const [before, after] = sidesOf(tree, node);
+    const [allBefore, allAfter] = sidesOf(tree, ROOT);
+    const sign = after > before ? "+" : after < before ? "−" : "";
+    return [
+      ["Before", formatWeight(before, profile.unit), formatShare(before, allBefore)],
+      ["After", formatWeight(after, profile.unit), formatShare(after, allAfter)],
+      ["Change", sign + formatWeight(Math.abs(after - before), profile.unit), describeChange(before, after)],
+    ];
   }
 }

@@ -39,6 +39,9 @@ export abstract class FlameTree {
   /** The weight of the stacks through this node in which its frame is the innermost. */
   abstract self(node: number): number;
 
+  /** The part of a node's total that is from before the change, in a differential profile. */
+  abstract before(node: number): number;
+
   /** Calls `append` for each child, from left to right. */
   protected abstract expand(node: number): void;
 
@@ -55,6 +58,26 @@ export abstract class FlameTree {
   childrenEnd(node: number): number {
     this.firstChild(node);
     return this.childrenTo[node];
+  }
+
+  /** The node that these names lead to from the root, or the last one on the way that exists. */
+  find(path: readonly string[]): number {
+    const { names } = this.stacks.profile;
+    let node = ROOT;
+    for (const name of path) {
+      const end = this.childrenEnd(node);
+      let child = this.firstChild(node);
+      while (child < end && names[this.frame[child]] !== name) child++;
+      if (child === end) break;
+      node = child;
+    }
+    return node;
+  }
+
+  pathTo(last: number): string[] {
+    const path: string[] = [];
+    for (let node = last; node !== ROOT; node = this.parent[node]) path.push(this.stacks.profile.names[this.frame[node]]);
+    return path.reverse();
   }
 
   protected isExpanded(node: number): boolean {

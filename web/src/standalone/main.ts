@@ -1,9 +1,10 @@
-// The page that `jheft flame` writes: one flame graph with its heading, controls and legend.
-import { FlameGraph, FlameState, formatExact, formatWeight, type Profile } from "../flame";
+// The page that `jheft flame` writes: one flame graph under its heading.
 import { element } from "../element";
-import { byId } from "./by-id";
-import { connectControls } from "./controls";
-import { showLegend } from "./legend";
+import { FlamePanel, type Profile } from "../flame";
+import { sidesOf } from "../flame/difference";
+import { ROOT } from "../flame/stacks";
+import { describeChange, formatExact, formatWeight } from "../format";
+import { byId, connectTheme } from "./page-parts";
 
 export interface PageData extends Profile {
   title: string;
@@ -11,23 +12,21 @@ export interface PageData extends Profile {
   inverted: boolean;
 }
 
-const data = JSON.parse(byId("flame-data", HTMLScriptElement).text) as PageData;
-const state = new FlameState(data);
-state.setInverted(data.inverted);
-state.setOrientation(data.inverted ? "icicle" : "flame");
+const data = JSON.parse(byId("flame-data").textContent) as PageData;
+connectTheme(byId("dark"));
+document.title = byId("title").textContent = data.title;
+byId("notes").append(...data.notes.map((note) => element("li", "note", note)));
 
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-const followSystemTheme = (): void => state.setTheme(prefersDark.matches ? "dark" : "light");
-prefersDark.addEventListener("change", followSystemTheme);
-followSystemTheme();
-
-const total = formatWeight(state.total, data.unit);
-const exact = formatExact(state.total, data.unit);
-document.title = byId("title", HTMLElement).textContent = data.title;
-byId("total", HTMLElement).textContent = total;
-byId("exact", HTMLElement).textContent = exact === total ? "in total" : `in total (${exact})`;
-byId("notes", HTMLElement).append(...data.notes.map((note) => element("li", "", note)));
-byId("empty", HTMLElement).hidden = state.total > 0;
-
-showLegend(byId("legend", HTMLElement), state);
-connectControls(state, new FlameGraph(byId("graph", HTMLElement), state));
+const panel = new FlamePanel(byId("graph"), data, { view: { inverted: data.inverted } });
+if (data.before) {
+  const [before, after] = sidesOf(panel.state.tree, ROOT);
+  byId("total").textContent = `${formatWeight(before, data.unit)} → ${formatWeight(after, data.unit)}`;
+  byId("exact").textContent = `in total (${describeChange(before, after)})`;
+} else {
+  const total = formatWeight(panel.state.total, data.unit);
+  const exact = formatExact(panel.state.total, data.unit);
+  byId("total").textContent = total;
+  byId("exact").textContent = exact === total ? "in total" : `in total (${exact})`;
+}
+panel.focus();
+byId("dark").addEventListener("click", () => panel.focus());

@@ -1,0 +1,27 @@
+// What the self-contained pages have in common.
+import { currentTheme, followSystemTheme, setTheme, watchTheme } from "../theme";
+
+export function byId(id: string): HTMLElement {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`The page has no #${id}.`);
+  return found;
+}
+
+/** The theme follows the system until `toggle` or the T key changes it. Paper is always light. */
+export function connectTheme(toggle: HTMLElement): void {
+  const refresh = (): void => {
+    toggle.ariaPressed = String(currentTheme() === "dark");
+  };
+  followSystemTheme();
+  watchTheme(refresh);
+  refresh();
+  toggle.addEventListener("click", () => setTheme(currentTheme() === "dark" ? "light" : "dark"));
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "t" && !event.ctrlKey && !event.metaKey && !event.altKey) toggle.click();
+  });
+  addEventListener("beforeprint", () => {
+    const onScreen = currentTheme();
+    setTheme("light");
+    addEventListener("afterprint", () => setTheme(onScreen), { once: true });
+  });
+}
