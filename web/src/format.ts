@@ -51,3 +51,8 @@ export function describeChange(before: number, after: number): string {
   if (before === after) return "0%";
   return before === 0 ? "new" : after === 0 ? "gone" : formatChange(after / before - 1);
 }
+
+/** A difference of weights with its sign: "+1.50 KiB". */
+export function formatDifference(difference: number, unit: string): string {
+  return `${difference > 0 ? "+" : difference < 0 ? "−" : ""}${formatWeight(Math.abs(difference), unit)}`;
+}

@@ -1,5 +1,5 @@
 import { element } from "../element";
-import { describeChange, formatShare, formatWeight } from "../format";
+import { describeChange, formatDifference, formatShare, formatWeight } from "../format";
 import { CATEGORY_NAMES, categoryOf } from "./category";
 import { sidesOf } from "./difference";
 import type { FrameKind } from "./profile";
@@ -67,11 +67,10 @@ export class Tooltip {
     const { tree, profile } = this.state;
     const [before, after] = sidesOf(tree, node);
     const [allBefore, allAfter] = sidesOf(tree, ROOT);
-    const sign = after > before ? "+" : after < before ? "−" : "";
     return [
       ["Before", formatWeight(before, profile.unit), formatShare(before, allBefore)],
       ["After", formatWeight(after, profile.unit), formatShare(after, allAfter)],
-      ["Change", sign + formatWeight(Math.abs(after - before), profile.unit), describeChange(before, after)],
+      ["Change", formatDifference(after - before, profile.unit), describeChange(before, after)],
     ];
   }
 }

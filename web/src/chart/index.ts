@@ -1,0 +1,2 @@
+export type { Chart, TimeRange } from "./plot";
+export { TimeChart } from "./time-chart";

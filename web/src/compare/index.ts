@@ -1,0 +1,2 @@
+export { CompareView } from "./compare-view";
+export type { Comparison, Move } from "./comparison";
