@@ -74,7 +74,7 @@ impl FilterArgs {
 pub struct ProfileArgs {
     /// What to weigh [default: cpu, or else the first that the recording has]
     #[arg(short, long, value_parser = profile_kind())]
-    profile: Option<ProfileKind>,
+    pub profile: Option<ProfileKind>,
     /// Make the profile from this event type instead
     #[arg(long, value_name = "TYPE", conflicts_with = "profile")]
     event: Option<String>,
@@ -87,6 +87,9 @@ pub struct ProfileArgs {
     /// Tell overloads apart: total(int, Item)
     #[arg(long)]
     signatures: bool,
+    /// Leave out the innermost frame that matches, and all that calls it
+    #[arg(long, value_name = "FRAME", value_parser = Pattern::part)]
+    trim: Vec<Pattern>,
     #[command(flatten)]
     filter: FilterArgs,
     /// Only samples of threads in these states, such as runnable or sleeping
@@ -105,7 +108,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
     nanos.map(Duration::from_nanos).ok_or("write a time with its unit, such as 30s or 5m")
 }
 
-fn profile_kind() -> impl TypedValueParser<Value = ProfileKind> {
+pub fn profile_kind() -> impl TypedValueParser<Value = ProfileKind> {
     let named = |name: String| ProfileKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such profile");
     PossibleValuesParser::new(ProfileKind::ALL.map(ProfileKind::name)).try_map(named)
 }
@@ -127,7 +130,7 @@ impl ProfileArgs {
             Some("bytes") => Measure::Bytes,
             Some(field) => Measure::Field(field.to_owned()),
         };
-        let shape = Shape { signatures: self.signatures, ..shape };
+        let shape = Shape { signatures: self.signatures, trim: self.trim, ..shape };
         ProfileRequest {
             measure,
             unfreed: self.unfreed,

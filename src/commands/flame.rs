@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jheft_analysis::heap::HeapDump;
-use jheft_analysis::{Events, InputKind, ProfileKind, Shape, Weighed};
-use jheft_profile::{Export, Format};
+use jheft_analysis::{CollapsedStacks, Events, InputKind, ProfileKind, Shape, Weighed};
+use jheft_profile::{Export, Format, Unit};
 
 use super::top::during_lines;
 use crate::args::{InputArgs, ProfileArgs, with_recordings};
@@ -51,6 +51,9 @@ pub struct Args {
     /// Merge from the leaves, to see who calls the heaviest methods
     #[arg(long)]
     reverse: bool,
+    /// What the numbers in collapsed stacks count, such as bytes or nanoseconds [default: by -p, or samples]
+    #[arg(long)]
+    unit: Option<String>,
     #[command(flatten)]
     profile: ProfileArgs,
 }
@@ -77,7 +80,8 @@ fn default_path(input: &Path, what: &str, format: Format) -> PathBuf {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args { input, output: path, format: given, threads, targets, lines, simple, kinds, reverse, profile } = args;
+    let Args { input, output: path, format: given, threads, targets, lines, simple, kinds, reverse, unit, profile } =
+        args;
     let format = given.map(Ok).or_else(|| path.as_deref().map(format_of)).transpose()?.unwrap_or(Format::Html);
     let shape = Shape { threads, targets, lines, kinds, simple_names: simple, ..Shape::default() };
     let draw = |weighed: Weighed, what: &str| -> anyhow::Result<()> {
@@ -106,6 +110,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         anyhow::ensure!(is_plain, "a heap dump gives only its retained sizes, with no profile or filter");
         return HeapDump::new(inputs)?.analyse(|heap| draw(heap.profile(simple), "retained"));
     }
+    if CollapsedStacks::are_in(&inputs) {
+        let unit = unit.map(|name| Unit::named(&name)).or(profile.profile.map(ProfileKind::unit));
+        let request = profile.request(&[], shape);
+        return draw(CollapsedStacks(inputs).profile(&request, unit.unwrap_or_else(Unit::samples))?, "stacks");
+    }
+    anyhow::ensure!(unit.is_none(), "--unit goes with collapsed stacks");
     if inputs.kind() == InputKind::Text {
         let dumps = super::threads::read(inputs).map_err(super::threads::or_anything_else)?;
         return draw(dumps.profile(&profile.request(&[ProfileKind::Wall], shape))?, "threads");

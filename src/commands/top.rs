@@ -20,7 +20,7 @@ pub struct Args {
     #[command(flatten)]
     input: InputArgs,
     /// method, line, class, package, site (the nearest application method), thread, target (the allocated or thrown
-    /// class, lock, file or host), or a field of the events [default: method; site for lock, io, exceptions, native]
+    /// class, lock, file or host), source (the JVM), or a field of the events [default: method; site for lock, io, exceptions, native]
     #[arg(long, value_name = "KEY")]
     by: Option<String>,
     /// List what calls this method
@@ -29,6 +29,9 @@ pub struct Args {
     /// List what this method calls
     #[arg(long, value_name = "METHOD", conflicts_with = "by")]
     callees: Option<String>,
+    /// Show the call tree
+    #[arg(long, conflicts_with_all = ["by", "callers", "callees"])]
+    tree: bool,
     /// How many rows to list; 0 for all
     #[arg(short = 'n', long, default_value_t = 20)]
     limit: usize,
@@ -46,6 +49,7 @@ fn key_named(name: &str, is_custom: bool) -> By {
         "package" => By::Package,
         "site" => By::Site,
         "thread" => By::Thread,
+        "source" => By::Source,
         "target" | "type" | "allocated" | "allocated-class" | "exception" | "lock" if !is_custom => By::Target,
         "file" if !is_custom => By::Field("path".into()),
         "host" if !is_custom => By::Field("host|address".into()),
@@ -54,7 +58,7 @@ fn key_named(name: &str, is_custom: bool) -> By {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args { input, by, callers, callees, limit, report, profile } = args;
+    let Args { input, by, callers, callees, tree, limit, report, profile } = args;
     input.with(|recordings| {
         let mut request = profile.request(&recordings.profile_kinds(), Shape::default());
         request.time_slices = TIME_SLICES;
@@ -62,6 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let by = by
             .or(callers.map(By::Callers))
             .or(callees.map(By::Callees))
+            .or(tree.then_some(By::Tree(if limit == 0 { usize::MAX } else { limit })))
             .unwrap_or_else(|| By::default_for(&request.events));
         let mut top = recordings.top(request, &by)?;
         if limit > 0 {
@@ -89,8 +94,9 @@ fn render(top: &Top, by: &By, clock: Clock, out: &mut dyn Write) -> io::Result<(
     let (name, has_total) = match by {
         By::Callers(method) => (format!("Callers of {method}"), true),
         By::Callees(method) => (format!("Called by {method}"), true),
+        By::Tree(_) => ("Call tree".into(), true),
         By::Field(field) => (field.split('|').take(1).collect(), false),
-        other => (format!("{other:?}"), !matches!(other, By::Thread | By::Target)),
+        other => (format!("{other:?}"), !matches!(other, By::Thread | By::Target | By::Source)),
     };
     let weight =
         |amount| if let Unit::Count(_) = top.unit { format_count(i128::from(amount)) } else { top.unit.format(amount) };
@@ -101,7 +107,8 @@ fn render(top: &Top, by: &By, clock: Clock, out: &mut dyn Write) -> io::Result<(
             .into_iter()
             .chain(has_total.then_some(row.total))
             .flat_map(|amount| [weight(amount), share(amount, top.total)]);
-        table.row(amounts.chain([format_count(row.samples.into()), row.name.clone()]));
+        let name = " ".repeat(row.depth.unwrap_or(0) as usize) + &row.name;
+        table.row(amounts.chain([format_count(row.samples.into()), name]));
     }
     table.write(out, 0)?;
     if !top.by_samples.is_empty() {

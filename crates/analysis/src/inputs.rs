@@ -43,9 +43,39 @@ impl Inputs {
         paths.par_iter().map(|path| open(path)).collect::<Vec<_>>().into_iter().collect::<Result<_, _>>().map(Self)
     }
 
+    /// The recordings, the heap dumps and the text among them, in that order. A kind that is missing has no arguments.
+    pub fn split(self) -> [Self; 3] {
+        let mut kinds = [(); 3].map(|()| Self(Vec::new()));
+        for Argument { name, inputs, is_collection } in self.0 {
+            let (mut readable, mut failed): ([Vec<_>; 3], Vec<_>) = Default::default();
+            for input in inputs {
+                match &input {
+                    Ok(it) => readable[InputKind::of(it) as usize].push(input),
+                    Err(_) => failed.push(input),
+                }
+            }
+            // What could not be read is told along with the first kind that could.
+            let first = readable.iter().position(|inputs| !inputs.is_empty()).unwrap_or(0);
+            readable[first].append(&mut failed);
+            for (kind, inputs) in readable.into_iter().enumerate().filter(|(kind, it)| *kind == first || !it.is_empty())
+            {
+                kinds[kind].0.push(Argument { name: name.clone(), inputs, is_collection });
+            }
+        }
+        kinds
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn readable(&self) -> impl Iterator<Item = &Input> {
+        self.0.iter().flat_map(|argument| argument.inputs.iter().flatten())
+    }
+
     /// Of a mix, recordings come first.
     pub fn kind(&self) -> InputKind {
-        let kinds = self.0.iter().flat_map(|argument| argument.inputs.iter().flatten()).map(InputKind::of);
+        let kinds = self.readable().map(InputKind::of);
         kinds.min_by_key(|kind| *kind as u8).unwrap_or(InputKind::Recordings)
     }
 }

@@ -10,6 +10,7 @@
 //! # Ok::<(), jheft_analysis::Error>(())
 //! ```
 
+mod collapsed;
 mod error;
 mod events;
 pub mod explore;
@@ -31,9 +32,10 @@ pub mod top;
 pub mod views;
 mod weights;
 
+pub use collapsed::CollapsedStacks;
 pub use error::Error;
 pub use events::EventTypes;
 pub use inputs::{InputKind, Inputs};
 pub use recordings::Recordings;
 pub use related::Relation;
-pub use weights::{Events, Measure, ProfileKind, ProfileRequest, Shape, Timeline, Weighed};
+pub use weights::{Events, Measure, ProfileKind, ProfileRequest, Sample, Samples, Shape, Timeline, Weighed};

@@ -1,7 +1,7 @@
 //! The recordings that one command is about.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use jheft_input::progress;
 use jheft_jfr::{Chunk, Metadata, Recording, Type};
@@ -10,13 +10,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::Error;
 use crate::inputs::{Argument, InputKind, Inputs};
+use crate::query::{Filter, Scope};
 use crate::runs::Runs;
+use crate::settings::Settings;
 
 pub struct Recordings {
-    files: Vec<Recording>,
+    files: Arc<[Recording]>,
     /// Each chunk's file, and its position there. Other modules name a chunk by its position in this list.
     chunks: Vec<(usize, usize)>,
     runs: OnceLock<Runs>,
+    settings: OnceLock<Settings>,
     left_out: Vec<String>,
 }
 
@@ -61,14 +64,51 @@ impl Recordings {
         if let repeated @ 1.. = all().count() - chunks.len() {
             left_out.push(format!("chunks that are in several files count once: {repeated} left out"));
         }
-        Self { files, chunks, runs: OnceLock::new(), left_out }
+        Self { files: files.into(), chunks, runs: OnceLock::new(), settings: OnceLock::new(), left_out }
+    }
+
+    /// One JVM's life on its own. Runs count from 1.
+    pub fn only_run(&self, run: usize) -> Self {
+        let mut chunks: Vec<_> = self.runs().all[run - 1].chunks.iter().map(|&chunk| self.chunks[chunk]).collect();
+        chunks.sort_unstable();
+        let (runs, settings, left_out) = Default::default();
+        Self { files: self.files.clone(), chunks, runs, settings, left_out }
+    }
+
+    /// Calls `work` in parallel with each run that the filter lets pass, its number, and the filter as it applies there.
+    pub(crate) fn map_runs<T: Send>(
+        &self,
+        filter: &Filter,
+        work: impl Fn(usize, &Self, &Filter) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        Scope::new(self, filter, |_| true)?;
+        let (runs, within) =
+            (filter.run.map_or(1..=self.run_count(), |run| run..=run), Filter { run: None, ..filter.clone() });
+        if self.run_count() == 1 {
+            return Ok(vec![work(1, self, &within)?]);
+        }
+        // In batches, since a thread that waits for one run's parts begins another run, and memory would know no bound.
+        let runs: Vec<_> = runs.collect();
+        let batches = runs
+            .chunks(4 * rayon::current_num_threads())
+            .flat_map(|runs| runs.par_iter().map(|&run| work(run, &self.only_run(run), &within)).collect::<Vec<_>>());
+        batches.collect()
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        self.settings.get().unwrap_or_else(|| {
+            // Reading runs in parallel, which must not happen while the cell is locked.
+            let settings = Settings::read(self);
+            self.settings.get_or_init(|| settings)
+        })
     }
 
     /// What to call them in a title or a message.
     pub fn title(&self) -> String {
-        match self.files.as_slice() {
-            [file] => file.name().to_owned(),
-            files => format!("{} recordings", files.len()),
+        match self.chunks.chunk_by(|a, b| a.0 == b.0).count() {
+            1 => self.chunk(0).file().to_owned(),
+            _ if self.chunks.is_empty() => self.files.first().map_or("", Recording::name).to_owned(),
+            files => format!("{files} recordings"),
         }
     }
 

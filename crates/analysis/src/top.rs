@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::error::Error;
 use crate::query::DuringSummary;
 use crate::recordings::Recordings;
-use crate::weights::{Events, ProfileKind, ProfileRequest, Timeline};
+use crate::weights::{Events, ProfileKind, ProfileRequest, Shape, Timeline, Weighed};
 
 /// How many of the first rows must come in the same order by samples as by weight for the two to agree.
 const COMPARED_ROWS: usize = 5;
@@ -25,6 +25,10 @@ pub enum By {
     Field(String),
     Callers(String),
     Callees(String),
+    /// The call tree, down to its heaviest nodes of this number.
+    Tree(usize),
+    /// The JVM.
+    Source,
 }
 
 #[derive(Serialize)]
@@ -67,7 +71,36 @@ impl Recordings {
             }
             _ => {}
         }
-        let weighed = self.profile(&request)?;
+        if *by == By::Source {
+            return self.top_by_source(request);
+        }
+        Top::of(&self.profile(&request)?, by)
+    }
+
+    /// Each JVM's weight, with the site that has most of it there.
+    fn top_by_source(&self, mut request: ProfileRequest) -> Result<Top, Error> {
+        request.shape.condensed = true;
+        let whole = Shape { without_frames: true, threads: true, ..Shape::default() };
+        let whole = Top::of(&self.profile(&ProfileRequest { shape: whole, ..request.clone() })?, &By::Thread)?;
+        let rows = self.map_runs(&request.filter, |number, run, filter| {
+            let weighed =
+                match run.profile(&ProfileRequest { filter: filter.clone(), time_slices: 0, ..request.clone() }) {
+                    Err(Error::NoData(_) | Error::Unknown { .. }) => return Ok(None),
+                    weighed => weighed?,
+                };
+            let (total, site) = (weighed.profile.total(), weighed.profile.ranking(Grouping::Site).swap_remove(0));
+            let share = site.own as f64 * 100.0 / total.amount as f64;
+            let name = format!("{} (run {number}): {share:.0}% in {}", run.chunk(0).file(), site.name);
+            Ok(Some(Row { name, own: total.amount, total: total.amount, samples: total.samples, depth: None }))
+        })?;
+        let mut rows: Vec<_> = rows.into_iter().flatten().collect();
+        rows.sort_by_key(|row| std::cmp::Reverse(row.own));
+        Ok(Top { rows, by_samples: Vec::new(), ..whole })
+    }
+}
+
+impl Top {
+    pub fn of(weighed: &Weighed, by: &By) -> Result<Self, Error> {
         let (profile, total) = (&weighed.profile, weighed.profile.total());
         let rows = match by {
             By::Class => profile.ranking(Grouping::Class),
@@ -75,20 +108,22 @@ impl Recordings {
             By::Site => profile.ranking(Grouping::Site),
             By::Callers(method) => profile.callers(method_named(profile.frames(), method)?),
             By::Callees(method) => profile.callees(method_named(profile.frames(), method)?),
+            By::Tree(nodes) => profile.heaviest_calls(*nodes),
             _ => profile.ranking(Grouping::Frame),
         };
-        let by_samples = if matches!(by, By::Callers(_) | By::Callees(_)) { Vec::new() } else { disagreement(&rows) };
+        let by_samples =
+            if matches!(by, By::Callers(_) | By::Callees(_) | By::Tree(_)) { Vec::new() } else { disagreement(&rows) };
         Ok(Top {
             unit: profile.unit.clone(),
             total: total.amount,
             samples: total.samples,
-            title: weighed.title,
+            title: weighed.title.clone(),
             cpu_total_nanos: weighed.cpu_total_nanos,
-            notes: weighed.notes,
+            notes: weighed.notes.clone(),
             rows,
             by_samples,
-            timeline: weighed.timeline,
-            during: weighed.during,
+            timeline: weighed.timeline.clone(),
+            during: weighed.during.clone(),
         })
     }
 }

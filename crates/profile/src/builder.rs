@@ -59,6 +59,26 @@ impl ProfileBuilder {
         Batch { builder: self, frames: Vec::new(), stacks: Vec::new() }
     }
 
+    /// The frames by their ids, for a caller that keeps its stacks itself.
+    pub fn into_frames(self) -> Vec<Frame> {
+        let mut frames: Vec<_> = lock(&self.frames).drain().collect();
+        frames.sort_unstable_by_key(|(_, id)| *id);
+        frames.into_iter().map(|(frame, _)| frame).collect()
+    }
+
+    /// Adds another profile's stacks, after `change` has had its way with each and given its weight.
+    pub fn add_all(&self, profile: &Profile, mut change: impl FnMut(&mut Vec<FrameId>, Weight) -> Weight) {
+        let (mut ids, mut stack, mut batch) = (vec![None; profile.frames.len()], Vec::new(), self.batch());
+        for (frames, weight) in profile.stacks() {
+            frames.clone_into(&mut stack);
+            let weight = change(&mut stack, weight);
+            for id in &mut stack {
+                *id = *ids[id.index()].get_or_insert_with(|| self.frame(&profile.frames[id.index()]));
+            }
+            batch.add(&stack, weight);
+        }
+    }
+
     pub fn finish(self, unit: Unit) -> Profile {
         let mut frames: Vec<_> = lock(&self.frames).drain().collect();
         frames.par_sort_unstable();

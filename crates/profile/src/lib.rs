@@ -12,6 +12,7 @@
 //! ```
 
 mod builder;
+mod differential;
 mod export;
 mod frame;
 mod ordered;
@@ -22,9 +23,11 @@ mod tree;
 mod unit;
 
 pub use builder::{Batch, ProfileBuilder};
-pub use export::{Export, Format};
+pub use differential::Differential;
+pub use export::{Export, FlamePage, Format, write_page};
 pub use frame::{Frame, FrameId, FrameKind, is_site};
 pub use ordered::write_in_order;
 pub use profile::{Profile, Weight};
 pub use ranking::{Grouping, Row};
+pub use tree::Node;
 pub use unit::{Unit, format_bytes, format_count, format_nanos};

@@ -1,6 +1,7 @@
 use std::ops::{AddAssign, Range};
 
-use crate::frame::{Frame, FrameId};
+use crate::builder::ProfileBuilder;
+use crate::frame::{Frame, FrameId, FrameKind};
 use crate::sort::sort;
 use crate::unit::Unit;
 
@@ -56,6 +57,24 @@ impl Profile {
         let mut total = Weight::default();
         self.stacks.iter().for_each(|stack| total += stack.weight);
         total
+    }
+
+    /// Without the innermost chosen frame of each stack and its callers. Labels stay, as does a chosen frame that calls
+    /// nothing.
+    pub fn trimmed(&self, is_chosen: impl Fn(&Frame) -> bool) -> Self {
+        let is_code = |frame: &Frame| frame.kind != FrameKind::Label || *frame == Frame::truncated();
+        let marks: Vec<_> = self.frames.iter().map(|frame| (is_code(frame), is_chosen(frame))).collect();
+        let builder = ProfileBuilder::default();
+        builder.add_all(self, |stack, weight| {
+            let is_code = |id: &FrameId| marks[id.index()].0;
+            if let Some(first) = stack.iter().position(is_code)
+                && let Some(chosen) = stack.iter().rposition(|id| marks[id.index()] == (true, true))
+            {
+                stack.drain(first..chosen + usize::from(stack.get(chosen + 1).is_some_and(is_code)));
+            }
+            weight
+        });
+        builder.finish(self.unit.clone())
     }
 
     /// Turns each stack round, so that leaves become roots.

@@ -29,6 +29,9 @@ pub struct Row {
     pub total: u64,
     /// The samples behind `own`.
     pub samples: u64,
+    /// Only in a call tree, whose roots have depth 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
 }
 
 impl Grouping {

@@ -15,6 +15,13 @@ impl Unit {
         Self::Count("samples".into())
     }
 
+    pub fn named(name: &str) -> Self {
+        [Self::Bytes, Self::Nanoseconds]
+            .into_iter()
+            .find(|unit| unit.name() == name)
+            .unwrap_or_else(|| Self::Count(name.into()))
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Bytes => "bytes",

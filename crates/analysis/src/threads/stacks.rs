@@ -168,7 +168,7 @@ impl ThreadDumps {
             }
         }
         drop(batch);
-        let profile = builder.finish(Unit::samples());
+        let profile = shape.trimmed(builder.finish(Unit::samples()));
         if profile.stacks().len() == 0 {
             return Err(Error::NoData("no thread in the dumps has a stack that passes the filters".into()));
         }

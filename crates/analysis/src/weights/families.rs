@@ -186,8 +186,13 @@ impl Family {
     }
 }
 
+/// Whether an event type's settings bear on some profile.
+pub(crate) fn has_settings_for_profiles(event: &str) -> bool {
+    event == PROFILER_SETTINGS || FAMILIES.iter().flat_map(Family::events).any(|known| known == event)
+}
+
 /// What to switch on for a profile that has no events.
-pub(super) fn how_to_record(kind: ProfileKind) -> &'static str {
+pub(crate) fn how_to_record(kind: ProfileKind) -> &'static str {
     match kind {
         Cpu => {
             "jdk.ExecutionSample#enabled=true, jdk.CPUTimeSample#enabled=true on JDK 25, or async-profiler's event=cpu"

@@ -7,19 +7,25 @@ mod native;
 mod notes;
 mod plan;
 mod samplers;
+mod samples;
+mod scale;
 mod stacks;
 mod weigh;
 
 use std::ops::Range;
 
+use jheft_jfr::Reader;
 use jheft_profile::{Profile, Unit};
 use serde::Serialize;
 
 use crate::error::Error;
 use crate::query::{DuringSummary, Filter, Pattern, Scope};
 use crate::recordings::Recordings;
+pub(crate) use families::has_settings_for_profiles;
 use plan::Plan;
 pub(crate) use samplers::lock_parks;
+pub use samples::{Sample, Samples};
+use weigh::Weigher;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -68,6 +74,10 @@ pub struct Shape {
     pub simple_names: bool,
     /// Interpreted, compiled and inlined code apart.
     pub kinds: bool,
+    /// Leaves out the innermost frame that matches, and its callers.
+    pub trim: Vec<Pattern>,
+    /// Of the frames above the nearest application frame, only other application frames. Far fewer stacks result.
+    pub condensed: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -136,12 +146,21 @@ impl ProfileKind {
         families::FAMILIES.iter().filter(move |family| family.kind == self).flat_map(families::Family::events)
     }
 
-    fn unit(self) -> Unit {
+    pub fn unit(self) -> Unit {
         match self {
             Self::Cpu | Self::Wall | Self::Lock | Self::Io => Unit::Nanoseconds,
             Self::Alloc | Self::Live | Self::Native => Unit::Bytes,
             Self::Exceptions => Unit::Count("throws".into()),
         }
+    }
+}
+
+impl Shape {
+    pub(crate) fn trimmed(&self, profile: Profile) -> Profile {
+        if self.trim.is_empty() {
+            return profile;
+        }
+        profile.trimmed(|frame| self.trim.iter().any(|pattern| pattern.matches(&frame.name)))
     }
 }
 
@@ -179,25 +198,57 @@ impl ProfileRequest {
 impl Recordings {
     /// Fails, with how to record them, if no event has any weight.
     pub fn profile(&self, request: &ProfileRequest) -> Result<Weighed, Error> {
-        let plan = Plan::new(self, request)?;
-        let filter = request.whole_filter()?;
-        let scope = Scope::new(self, &filter, |ty| plan.reads(ty))?;
-        let (profile, timeline) =
-            weigh::weigh(&scope, &plan, &request.shape, self.empty_timeline(&scope, request.time_slices));
-        if profile.stacks().len() == 0 {
-            let how = match request.events {
-                Events::Profile(kind) => format!("; to record more, use {}", families::how_to_record(kind)),
-                Events::Type(_) => String::new(),
-            };
-            let why = if filter.is_empty() { format!("was recorded{how}") } else { "passes the filters".into() };
-            return Err(Error::NoData(format!(
-                "{}: nothing with any weight in the profile of {} {why}",
-                self.title(),
-                plan.title
-            )));
-        }
-        let (notes, cpu_total_nanos) = notes::write(&scope, &plan, request, &profile);
-        Ok(Weighed { profile, title: plan.title, notes, cpu_total_nanos, timeline, during: scope.during_summary() })
+        self.profiles(std::slice::from_ref(request), |_, _| ()).swap_remove(0)
+    }
+
+    /// Several profiles from one pass, in which `also` gets its turn at each chunk.
+    pub(crate) fn profiles(
+        &self,
+        requests: &[ProfileRequest],
+        also: impl for<'r> Fn(usize, &'r Reader<'r>) + Sync,
+    ) -> Vec<Result<Weighed, Error>> {
+        let mut errors: Vec<Option<Error>> = requests.iter().map(|_| None).collect();
+        let plan = |(at, request): (usize, _)| {
+            let planned = Plan::new(self, request).and_then(|plan| Ok((at, plan, request.whole_filter()?)));
+            planned.map_err(|error| errors[at] = Some(error)).ok()
+        };
+        let plans: Vec<_> = requests.iter().enumerate().filter_map(plan).collect();
+        let scopes = plans.iter().filter_map(|(at, plan, filter)| {
+            let scope = Scope::new(self, filter, |ty| plan.reads(ty)).map_err(|error| errors[*at] = Some(error));
+            Some((&requests[*at], plan, scope.ok()?))
+        });
+        let scopes: Vec<_> = scopes.collect();
+        let weighers: Vec<_> = scopes
+            .iter()
+            .map(|(request, plan, scope)| {
+                Weigher::new(scope, plan, &request.shape, self.empty_timeline(scope, request.time_slices))
+            })
+            .collect();
+        self.map_chunks(|index, chunk| {
+            let reader = chunk.reader();
+            weighers.iter().for_each(|weigher| weigher.read(index, &reader));
+            also(index, &reader);
+        });
+        let mut results = weighers.into_iter().zip(&scopes).map(|(weigher, (request, plan, scope))| {
+            let (profile, timeline) = weigher.finish();
+            if profile.stacks().len() == 0 {
+                return Err(self.weightless(request, &plan.title));
+            }
+            let (notes, cpu_total_nanos) = notes::write(scope, plan, request, &profile);
+            let (profile, title) = (request.shape.trimmed(profile), plan.title.clone());
+            Ok(Weighed { profile, title, notes, cpu_total_nanos, timeline, during: scope.during_summary() })
+        });
+        errors.into_iter().filter_map(|error| error.map(Err).or_else(|| results.next())).collect()
+    }
+
+    fn weightless(&self, request: &ProfileRequest, title: &str) -> Error {
+        let how = match request.events {
+            Events::Profile(kind) => format!("; to record more, use {}", families::how_to_record(kind)),
+            Events::Type(_) => String::new(),
+        };
+        let is_filtered = !request.filter.is_empty() || !request.states.is_empty();
+        let why = if is_filtered { "passes the filters".into() } else { format!("was recorded{how}") };
+        Error::NoData(format!("{}: nothing with any weight in the profile of {title} {why}", self.title()))
     }
 
     /// The profiles that have events, or may have once their events are looked at.

@@ -12,16 +12,17 @@ use super::{Events, Measure, ProfileKind, ProfileRequest, allocation, exceptions
 use crate::error::Error;
 use crate::query::{Condition, Path, check_field};
 use crate::recordings::Recordings;
-use crate::settings::Settings;
+use crate::settings::{Settings, in_force};
 
 /// Chunks of different writers that overlap by less than this merely follow each other.
 const LEAST_OVERLAP: i64 = 100_000_000;
-pub(super) struct Plan {
+
+pub(super) struct Plan<'a> {
     pub title: String,
     pub unit: Unit,
     /// In the order of the recordings' chunks.
     pub chunks: Vec<ChunkPlan>,
-    pub settings: Settings,
+    pub settings: &'a Settings,
     pub notes: Vec<String>,
 }
 
@@ -51,8 +52,8 @@ pub(super) struct Weighing {
     pub target: Vec<String>,
 }
 
-impl Plan {
-    pub fn new(recordings: &Recordings, request: &ProfileRequest) -> Result<Self, Error> {
+impl<'a> Plan<'a> {
+    pub fn new(recordings: &'a Recordings, request: &ProfileRequest) -> Result<Self, Error> {
         if request.unfreed && request.events != Events::Profile(ProfileKind::Native) {
             return Err(Error::Invalid("--unfreed goes with -p native".into()));
         }
@@ -90,7 +91,7 @@ impl Plan {
         }
     }
 
-    fn for_type(recordings: &Recordings, event: &str, measure: &Measure) -> Result<Self, Error> {
+    fn for_type(recordings: &'a Recordings, event: &str, measure: &Measure) -> Result<Self, Error> {
         if !recordings.has_events(event) {
             return Err(Error::NoData(format!(
                 "{}: no {event} events; {event}#enabled=true records them",
@@ -101,7 +102,7 @@ impl Plan {
             weighings: vec![Weighing { event: event.to_owned(), ..Weighing::default() }],
             ..ChunkPlan::default()
         };
-        let (chunks, settings) = (recordings.chunks().map(weighing).collect(), Settings::read(recordings, &[]));
+        let (chunks, settings) = (recordings.chunks().map(weighing).collect(), recordings.settings());
         let mut plan =
             Self { title: event.to_owned(), unit: Unit::Count("events".into()), chunks, settings, notes: Vec::new() };
         match measure {
@@ -135,7 +136,7 @@ impl Plan {
         Ok(())
     }
 
-    fn for_profile(recordings: &Recordings, kind: ProfileKind, request: &ProfileRequest) -> Result<Self, Error> {
+    fn for_profile(recordings: &'a Recordings, kind: ProfileKind, request: &ProfileRequest) -> Result<Self, Error> {
         let mut plan = Self::choose_families(recordings, kind);
         if plan.chunks.iter().all(|chunk| chunk.family.is_none()) {
             let (title, how) = (recordings.title(), families::how_to_record(kind));
@@ -167,11 +168,9 @@ impl Plan {
         Ok(plan)
     }
 
-    fn choose_families(recordings: &Recordings, kind: ProfileKind) -> Self {
+    fn choose_families(recordings: &'a Recordings, kind: ProfileKind) -> Self {
         let candidates: Vec<&Family> = FAMILIES.iter().filter(|family| family.kind == kind).collect();
-        let rows = candidates.iter().flat_map(|family| family.rows);
-        let events = rows.flat_map(|row| [Some(row.event), row.interval().map(|interval| interval.event)]).flatten();
-        let settings = Settings::read(recordings, &events.chain([families::PROFILER_SETTINGS]).collect::<Vec<_>>());
+        let settings = recordings.settings();
         let mut chunks: Vec<_> = recordings.chunks().map(|_| ChunkPlan::default()).collect();
         for (index, run) in recordings.runs().all.iter().enumerate() {
             // The spans already covered by better families.
@@ -226,7 +225,7 @@ impl Plan {
                 Amount::AtLeast(field, interval) => {
                     weighing.amount = Some(field.to_owned());
                     weighing.floor =
-                        factor_at(&intervals, chunk.header.end_nanos() - 1).unwrap_or(interval.default as f64);
+                        in_force(&intervals, chunk.header.end_nanos() - 1).copied().unwrap_or(interval.default as f64);
                 }
                 Amount::Period(interval) if intervals.is_empty() => {
                     weighing.factors = vec![(0, interval.default as f64)];
@@ -283,9 +282,4 @@ impl Weighing {
         (self.amount, self.floor, self.times, self.factors) = (field.map(str::to_owned), 0.0, None, vec![(0, factor)]);
         self.corrections.clear();
     }
-}
-
-#[inline]
-pub(super) fn factor_at(factors: &[(i64, f64)], time: i64) -> Option<f64> {
-    factors.get(factors.partition_point(|&(since, _)| since <= time).saturating_sub(1)).map(|&(_, factor)| factor)
 }

@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Shape;
 use crate::names;
 
+/// How many frames a condensed stack keeps where it has no application frame.
+const LIBRARY_FRAMES: usize = 12;
 const RECENT: usize = 1 << 13;
 
 pub(super) struct StackReader<'a> {
@@ -18,14 +20,25 @@ pub(super) struct StackReader<'a> {
     recent: Box<[(u64, Option<FrameId>); RECENT]>,
     /// By the raw class.
     classes: FxHashMap<u64, String>,
+    /// For a condensed shape, by frame id.
+    is_site: Vec<bool>,
     truncated: Option<FrameId>,
     scratch: Frame,
 }
 
 impl<'a> StackReader<'a> {
     pub fn new(shape: &'a Shape, builder: &'a ProfileBuilder) -> Self {
-        let (frames, classes, scratch) = Default::default();
-        Self { shape, builder, frames, recent: Box::new([(0, None); RECENT]), classes, truncated: None, scratch }
+        let (frames, classes, is_site, scratch) = Default::default();
+        Self {
+            shape,
+            builder,
+            frames,
+            recent: Box::new([(0, None); RECENT]),
+            classes,
+            is_site,
+            truncated: None,
+            scratch,
+        }
     }
 
     /// Appends at least one frame, root first.
@@ -48,12 +61,27 @@ impl<'a> StackReader<'a> {
                 },
             );
         }
+        if self.shape.condensed {
+            self.condense(ids, start);
+        }
         if ids.len() == start {
             ids.push(self.builder.frame(&Frame::label("[no stack]")));
         } else if !self.shape.leaf_only && stack.is_some_and(|stack| stack.get("truncated").is_true()) {
             ids.push(*self.truncated.get_or_insert_with(|| self.builder.frame(&Frame::truncated())));
         }
         ids[start..].reverse();
+    }
+
+    /// The stack runs from its leaf at `start`.
+    fn condense(&self, ids: &mut Vec<FrameId>, start: usize) {
+        let is_site = |id: &FrameId| self.is_site.get(id.index()).is_some_and(|&it| it);
+        let Some(site) = ids[start..].iter().position(is_site) else { return ids.truncate(start + LIBRARY_FRAMES) };
+        // A method that a library calls back, such as `equals`, is explained by the frames just above it.
+        let (whole, mut position) = (start + site + LIBRARY_FRAMES / 3, 0);
+        ids.retain(|id| {
+            position += 1;
+            position <= whole || is_site(id)
+        });
     }
 
     #[inline(never)]
@@ -78,7 +106,12 @@ impl<'a> StackReader<'a> {
         self.scratch.line = line.flatten().unwrap_or(0);
         self.scratch.kind =
             if is_java && !self.shape.kinds { FrameKind::Java } else { kind(frame.get("type"), is_java) };
-        self.builder.frame(&self.scratch)
+        let id = self.builder.frame(&self.scratch);
+        if self.shape.condensed && is_java && jheft_profile::is_site(&self.scratch.name) {
+            self.is_site.resize(self.is_site.len().max(id.index() + 1), false);
+            self.is_site[id.index()] = true;
+        }
+        id
     }
 
     /// As [`names::frame_name`], with each class spelled once and nothing allocated.

@@ -11,6 +11,7 @@ use std::io::{self, Write};
 
 use crate::frame::{Frame, FrameKind};
 use crate::profile::Profile;
+pub use html::{FlamePage, write_page};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -36,7 +37,7 @@ pub struct Export<'a> {
 impl Export<'_> {
     pub fn write(&self, format: Format, out: &mut (dyn Write + Send)) -> io::Result<()> {
         match format {
-            Format::Html => html::write(self, out),
+            Format::Html => FlamePage::of(self).write(out),
             Format::Svg => svg::write(self, out),
             Format::Collapsed => collapsed::write(self, out),
             Format::Speedscope => speedscope::write(self, out),

@@ -1,0 +1,94 @@
+//! Profiles that arrive as lines of `root;...;leaf WEIGHT`.
+
+use jheft_profile::{Frame, FrameKind, ProfileBuilder, Unit, Weight};
+use rustc_hash::FxHashMap;
+
+use crate::error::Error;
+use crate::inputs::{InputKind, Inputs};
+use crate::names;
+use crate::query::{Filter, Pattern};
+use crate::weights::{ProfileRequest, Timeline, Weighed};
+
+/// So much of a file's beginning tells whether it holds stacks.
+const GLANCE: usize = 1 << 20;
+
+pub struct CollapsedStacks(pub Inputs);
+
+fn split(line: &str) -> Option<(&str, u64)> {
+    let (stack, weight) = line.trim_end().rsplit_once([' ', '\t'])?;
+    Some((stack, weight.parse().ok()?))
+}
+
+fn holds_stacks(bytes: &[u8]) -> bool {
+    let text = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(GLANCE)]).0;
+    let whole = usize::from(bytes.len() > GLANCE);
+    let mut lines = text.lines().rev().skip(whole).filter(|line| !line.trim().is_empty()).peekable();
+    lines.peek().is_some() && lines.all(|line| split(line).is_some())
+}
+
+fn frame(name: &str, is_simple: bool) -> Frame {
+    match name.rsplit_once('.') {
+        _ if name.starts_with('[') => Frame::label(name),
+        Some((class, method)) if !name.contains([' ', ':']) => {
+            Frame::method(if is_simple { names::simple_name(class) } else { class }, method, FrameKind::Java)
+        }
+        _ => Frame { name: name.into(), kind: FrameKind::Native, ..Frame::default() },
+    }
+}
+
+impl CollapsedStacks {
+    pub fn are_in(inputs: &Inputs) -> bool {
+        inputs.kind() == InputKind::Text && inputs.readable().any(|input| holds_stacks(input.bytes()))
+    }
+
+    /// Equal stacks add up. In a folder, other files are passed over.
+    pub fn profile(self, request: &ProfileRequest, unit: Unit) -> Result<Weighed, Error> {
+        let ProfileRequest { filter, shape, .. } = request;
+        if !(Filter { include: Vec::new(), exclude: Vec::new(), ..filter.clone() }).is_empty() {
+            return Err(Error::Invalid("of the filters, collapsed stacks take only --include and --exclude".into()));
+        }
+        let builder = ProfileBuilder::default();
+        for argument in self.0.0 {
+            for input in argument.inputs {
+                let input = input?;
+                if !argument.is_collection || holds_stacks(input.bytes()) {
+                    add(&builder, &encoding_rs::UTF_8.decode(input.bytes()).0, request).map_err(|line| {
+                        Error::Invalid(format!(
+                            "{}: line {line} is no stack with a whole number after it",
+                            input.name()
+                        ))
+                    })?;
+                }
+            }
+        }
+        let profile = shape.trimmed(builder.finish(unit));
+        if profile.stacks().len() == 0 {
+            return Err(Error::NoData("no stack with any weight passes the filters".into()));
+        }
+        let (title, timeline) = ("Stacks".into(), Timeline::default());
+        Ok(Weighed { profile, title, notes: Vec::new(), cpu_total_nanos: None, timeline, during: None })
+    }
+}
+
+/// Fails with the number of a line that is no stack.
+fn add(builder: &ProfileBuilder, text: &str, request: &ProfileRequest) -> Result<(), usize> {
+    let (ProfileRequest { filter, shape, .. }, mut batch) = (request, builder.batch());
+    let (mut known, mut ids) = (FxHashMap::default(), Vec::new());
+    for (number, line) in (1usize..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        let (stack, amount) = split(line).ok_or(number)?;
+        let (mut is_included, mut is_excluded) = (filter.include.is_empty(), false);
+        ids.clear();
+        for name in stack.split(';') {
+            let matches = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(name));
+            let &mut (id, includes, excludes) = known.entry(name).or_insert_with(|| {
+                (builder.frame(&frame(name, shape.simple_names)), matches(&filter.include), matches(&filter.exclude))
+            });
+            (is_included, is_excluded) = (is_included | includes, is_excluded | excludes);
+            ids.push(id);
+        }
+        if is_included && !is_excluded {
+            batch.add(&ids, Weight { amount, samples: 1 });
+        }
+    }
+    Ok(())
+}
