@@ -16,6 +16,7 @@ interface Page {
 
 const PAGES: Page[] = [
   { folder: "standalone", script: "main.ts", target: "crates/profile/assets/flame.html" },
+  { folder: "report", script: "main.ts", target: "crates/profile/assets/report.html" },
 ];
 
 const web = resolve(import.meta.dirname, "..");

@@ -19,3 +19,12 @@ export class ApiError extends Error {
     super(message);
   }
 }
+
+/** What is being looked at: the keys of the URL. */
+export type Place = Readonly<Partial<Record<string, string>>>;
+
+export interface PageContext {
+  get: Get;
+  /** Merges into the URL, where `undefined` removes a key, and adds a step to the history. */
+  go: (changes: Place) => void;
+}
