@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jheft_analysis::query::{Condition, During, Filter, Moment, Pattern, Slowest};
 use jheft_analysis::{Events, Inputs, Measure, ProfileKind, ProfileRequest, Recordings, Shape};
 
-use crate::{output, progress};
+use crate::{output, progress, text};
 
 #[derive(clap::Args)]
 pub struct InputArgs {
@@ -21,6 +21,13 @@ impl InputArgs {
     pub fn open(&self) -> Result<Inputs, jheft_analysis::Error> {
         progress::show();
         Inputs::open(&self.files)
+    }
+
+    pub fn title(&self) -> String {
+        match self.files.as_slice() {
+            [file] => file.file_name().unwrap_or_default().display().to_string(),
+            files => text::counted(files.len(), "file"),
+        }
     }
 
     pub fn with<T>(&self, work: impl FnOnce(&Recordings) -> anyhow::Result<T>) -> anyhow::Result<T> {

@@ -3,6 +3,7 @@
 mod args;
 mod async_library;
 mod commands;
+mod document;
 mod evidence;
 mod heap_text;
 mod output;
@@ -13,13 +14,15 @@ mod table;
 mod text;
 
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    assemble, disassemble, dump, export, flame, gc, heap, metadata, open, overview, ps, record, scrub, summary,
-    threads, top, view,
+    assemble, disassemble, dump, export, flame, gc, heap, metadata, open, ps, record, report, scrub, summary, threads,
+    top, view,
 };
 
 #[global_allocator]
@@ -27,7 +30,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Where a JVM program's time and memory really go.
 ///
-/// With files and no command, gives an overview of them.
+/// With files and no command, reports what is wrong in them.
 #[derive(Parser)]
 #[command(
     version,
@@ -39,11 +42,13 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    overview: overview::Args,
+    report: report::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Name the causes in any mix of recordings, thread dumps and heap dumps
+    Report(report::Args),
     /// Explore the files in a browser
     Open(open::Args),
     /// Draw a profile as a flame graph, or export it for another tool
@@ -79,6 +84,14 @@ enum Command {
     /// Take thread dumps or a heap dump of a running JVM
     #[command(subcommand)]
     Dump(dump::Args),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Manual {
+        /// Write a page for each command into this folder
+        #[arg(long, value_name = "DIR")]
+        dir: Option<PathBuf>,
+    },
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -100,16 +113,29 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Assemble(args)) => assemble::run(args),
         Some(Command::Disassemble(args)) => disassemble::run(args),
         Some(Command::Export(args)) => export::run(args),
+        Some(Command::Report(args)) => report::run(args),
+        Some(Command::Completions { shell }) => {
+            // Into memory first, since the generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "jheft", &mut script);
+            output::write(None, |out| out.write_all(&script))
+        }
+        Some(Command::Manual { dir: None }) => {
+            output::write(None, |out| clap_mangen::Man::new(Cli::command()).render(out))
+        }
+        Some(Command::Manual { dir: Some(dir) }) => std::fs::create_dir_all(&dir)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &dir))
+            .with_context(|| format!("cannot write {}", dir.display())),
         None => {
-            reject_misspelt_command(&cli.overview)?;
-            overview::run(cli.overview)
+            reject_misspelt_command(&cli.report)?;
+            report::run(cli.report)
         }
     }
 }
 
 /// A first word that is no command is taken for a file, whose absence would be a confusing message.
-fn reject_misspelt_command(args: &overview::Args) -> Result<(), jheft_analysis::Error> {
-    match args.input.files.first().filter(|first| !first.exists()).and_then(|first| first.to_str()) {
+fn reject_misspelt_command(args: &report::Args) -> Result<(), jheft_analysis::Error> {
+    match args.files.first().filter(|first| !first.exists()).and_then(|first| first.to_str()) {
         Some(word) if word.chars().all(char::is_alphabetic) => Err(jheft_analysis::Error::unknown(
             "command or file",
             word,
@@ -120,8 +146,14 @@ fn reject_misspelt_command(args: &overview::Args) -> Result<(), jheft_analysis::
 }
 
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    let result = run(Cli::parse());
+    // What was cut from a file while it was read came as zeros, which explains any other error.
+    match jheft_input::check_none_shrank().map_err(anyhow::Error::from).and(result) {
         Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<output::FailedGate>() => {
+            output::tell("failed", &error.to_string());
+            ExitCode::FAILURE
+        }
         // The reader, such as `head`, has all that it wants.
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>

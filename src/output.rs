@@ -12,6 +12,18 @@ use crate::{progress, text};
 
 pub type Out<'a> = &'a mut (dyn Write + Send);
 
+/// The result was given, and is one that the user asked to fail on.
+#[derive(Debug)]
+pub struct FailedGate(pub String);
+
+impl std::fmt::Display for FailedGate {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for FailedGate {}
+
 #[derive(clap::Args)]
 pub struct ReportArgs {
     /// Give the result as JSON
@@ -34,14 +46,13 @@ impl ReportArgs {
         result: &T,
         render: impl FnOnce(&T, Out) -> io::Result<()>,
     ) -> anyhow::Result<()> {
-        write(self.output.as_deref(), |out| {
-            if !self.is_json() {
-                return render(result, out);
-            }
-            serde_json::to_writer_pretty(NoControls(&mut *out), result)?;
-            writeln!(out)
-        })
+        write(self.output.as_deref(), |out| if self.is_json() { json(result, out) } else { render(result, out) })
     }
+}
+
+pub fn json(result: &impl Serialize, out: Out) -> io::Result<()> {
+    serde_json::to_writer_pretty(NoControls(&mut *out), result)?;
+    writeln!(out)
 }
 
 /// JSON may hold U+007F to U+009F as they are, and a terminal would obey them.
@@ -106,6 +117,7 @@ fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyho
         draft.as_file().set_permissions(existing.permissions())?;
     }
     buffered(draft.as_file(), content)?;
+    jheft_input::check_none_shrank()?;
     draft.persist(path)?;
     Ok(())
 }

@@ -11,7 +11,7 @@ use jheft_profile::{Export, Format, Unit};
 use super::top::during_lines;
 use crate::args::{InputArgs, ProfileArgs, with_recordings};
 use crate::output;
-use crate::text::{Clock, counted};
+use crate::text::Clock;
 
 /// Each format's name and file endings, its usual one first. The first ending that fits a file's name decides.
 const FORMATS: [(Format, &str, &[&str]); 6] = [
@@ -89,11 +89,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         if reverse && format != Format::Html {
             weighed.profile.reverse();
         }
-        let source = match input.files.as_slice() {
-            [file] => file.file_name().unwrap_or_default().display().to_string(),
-            files => counted(files.len(), "file"),
-        };
-        let (title, notes) = (format!("{}: {source}", weighed.title), &weighed.notes);
+        let (title, notes) = (format!("{}: {}", weighed.title, input.title()), &weighed.notes);
         let export =
             Export { profile: &weighed.profile, title: &title, notes, inverted: reverse, kind_suffixes: kinds };
         let is_piped = format == Format::Collapsed || (given.is_some() && !io::stdout().is_terminal());

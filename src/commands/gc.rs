@@ -32,7 +32,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let (filter, clock) = (filter.filter(), Clock::of(recordings));
         let runs = if recordings.run_count() > 1 { recordings.describe_runs() } else { Vec::new() };
         let heading = |run: usize| {
-            runs.get(run - 1).map(|it| format!("Run {run}, {}\n\n", super::overview::run_line(it))).unwrap_or_default()
+            runs.get(run - 1)
+                .map(|it| format!("Run {run}, {}\n\n", text::printable(&it.to_string())))
+                .unwrap_or_default()
         };
         let Some(id) = id else {
             return report.write(&recordings.gc(&filter)?, |gc, out| render(gc, heading, clock, out));

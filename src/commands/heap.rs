@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use jheft_analysis::Inputs;
 use jheft_analysis::heap::{Difference, Heap, HeapDump};
 use jheft_analysis::query::Condition;
 use serde_json::json;
@@ -74,10 +73,6 @@ fn warn(notes: &[String]) {
 
 fn analyse<T>(dump: &HeapDump, work: impl FnOnce(&Heap) -> anyhow::Result<T>) -> anyhow::Result<T> {
     dump.analyse(|heap| work(heap).inspect(|_| warn(&heap.notes())))
-}
-
-pub fn report(inputs: Inputs, report: &ReportArgs) -> anyhow::Result<()> {
-    analyse(&HeapDump::new(inputs)?, |heap| report.write(&heap.report(), |it, out| text::report(it, ROWS / 2, out)))
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {

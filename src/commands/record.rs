@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use jheft_analysis::Recordings;
-use jheft_analysis::query::Filter;
+use jheft_analysis::findings::{self, Request, Sources};
 use jheft_attach::{AsyncOptions, Engine, Jvm, Launch, Override, Product, Settings, interrupt};
 
 use crate::args::{InputArgs, parse_duration};
+use crate::document::Document;
 use crate::evidence::{self, Destination, DestinationArgs};
 use crate::{async_library, output, progress, text};
 
@@ -100,7 +101,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Some(length) => jvm.recent_past(length)?,
         None => record(&jvm, &engine, delay.unwrap_or_default(), duration.unwrap_or(DEFAULT_DURATION))?,
     };
-    overview(save(product, &destination, &engine)?, &mut io::stdout())
+    report(save(product, &destination, &engine)?, &mut io::stdout())
 }
 
 fn record(jvm: &Jvm, engine: &Engine, delay: Duration, duration: Duration) -> anyhow::Result<Product> {
@@ -147,11 +148,12 @@ fn save(product: Product, destination: &Destination, engine: &Engine) -> anyhow:
     })
 }
 
-fn overview(path: PathBuf, out: &mut dyn Write) -> anyhow::Result<()> {
+fn report(path: PathBuf, out: &mut dyn Write) -> anyhow::Result<()> {
     InputArgs { files: vec![path] }.with(|recordings| {
-        let overview = recordings.overview(&Filter::default())?;
+        let report =
+            findings::report(&Sources { recordings: Some(recordings), ..Sources::default() }, &Request::default())?;
         progress::hide();
-        Ok(super::overview::render(&overview, out)?)
+        Ok(super::report::render(&report, false, &mut Document::text(out))?)
     })
 }
 
@@ -166,7 +168,7 @@ fn launch(launch: &Launch, args: &DestinationArgs) -> anyhow::Result<i32> {
     for (pid, product) in launched.recordings {
         let own = (!is_single).then(|| destination.beside(&format!("-{pid}.jfr")));
         if let Err(error) = save(product, own.as_ref().unwrap_or(&destination), launch.engine)
-            .and_then(|path| overview(path, &mut io::stderr()))
+            .and_then(|path| report(path, &mut io::stderr()))
         {
             output::tell("error", &format!("{error:#}"));
             is_saved = false;

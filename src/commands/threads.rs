@@ -22,7 +22,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    report(args.input.open()?, args.all, &args.report)
+    args.report.write(&read(args.input.open()?)?.report(), |report, out| {
+        Page { out, limit: if args.all { usize::MAX } else { BRIEF } }.render(report)
+    })
 }
 
 /// For a command that takes any kind of file, and has found this one to be no other.
@@ -39,12 +41,6 @@ pub fn read(inputs: Inputs) -> anyhow::Result<std::mem::ManuallyDrop<ThreadDumps
     let dumps = ThreadDumps::read(inputs)?;
     dumps.warnings.iter().for_each(|warning| output::tell("warning", warning));
     Ok(std::mem::ManuallyDrop::new(dumps))
-}
-
-pub fn report(inputs: Inputs, all: bool, args: &ReportArgs) -> anyhow::Result<()> {
-    args.write(&read(inputs)?.report(), |report, out| {
-        Page { out, limit: if all { usize::MAX } else { BRIEF } }.render(report)
-    })
 }
 
 struct Page<'a> {
@@ -204,7 +200,7 @@ impl Page<'_> {
 }
 
 fn deadlock_lines(deadlock: &Deadlock, limit: usize) -> Vec<String> {
-    let Deadlock { threads, locks, sites, stuck_behind } = deadlock;
+    let Deadlock { threads, locks, sites, stuck_behind, .. } = deadlock;
     let steps = (0..threads.len()).take(limit.saturating_add(1)).map(|index| {
         format!(
             "\"{}\" waits{} for a {} held by \"{}\"",

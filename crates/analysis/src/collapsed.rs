@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::inputs::{InputKind, Inputs};
 use crate::names;
 use crate::query::{Filter, Pattern};
-use crate::weights::{ProfileRequest, Timeline, Weighed};
+use crate::weights::{ProfileRequest, Weighed};
 
 /// So much of a file's beginning tells whether it holds stacks.
 const GLANCE: usize = 1 << 20;
@@ -65,8 +65,7 @@ impl CollapsedStacks {
         if profile.stacks().len() == 0 {
             return Err(Error::NoData("no stack with any weight passes the filters".into()));
         }
-        let (title, timeline) = ("Stacks".into(), Timeline::default());
-        Ok(Weighed { profile, title, notes: Vec::new(), cpu_total_nanos: None, timeline, during: None })
+        Ok(Weighed::new(profile, "Stacks"))
     }
 }
 

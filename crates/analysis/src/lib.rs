@@ -14,6 +14,7 @@ mod collapsed;
 mod error;
 mod events;
 pub mod explore;
+pub mod findings;
 pub mod gc;
 pub mod heap;
 mod inputs;

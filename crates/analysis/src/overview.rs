@@ -1,17 +1,24 @@
 //! A first look: which JVM, when, and the top of each profile.
 
+use std::fmt;
+
+use jheft_profile::format_nanos;
+use jiff::Timestamp;
+use jiff::tz::Offset;
 use serde::Serialize;
 
 use crate::error::Error;
+use crate::findings::words::counted;
 use crate::names;
 use crate::query::Filter;
 use crate::recordings::Recordings;
 use crate::top::{By, Top};
-use crate::weights::{ProfileKind, ProfileRequest};
+use crate::weights::{ProfileKind, ProfileRequest, Weighed};
 
 const ROWS: usize = 5;
+const RUNS_LISTED: usize = 10;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Overview {
     pub runs: Vec<RunDescription>,
     pub gc: Vec<crate::gc::Totals>,
@@ -41,28 +48,65 @@ pub struct ProfileTop {
     pub top: Top,
 }
 
-impl Recordings {
-    pub fn overview(&self, filter: &Filter) -> Result<Overview, Error> {
-        let mut profiles: Vec<ProfileTop> = Vec::new();
-        for profile in self.profile_kinds() {
+impl Overview {
+    pub(crate) fn tops<'a>(
+        profiles: impl Iterator<Item = (ProfileKind, &'a Weighed)>,
+    ) -> Result<Vec<ProfileTop>, Error> {
+        let top = |(profile, weighed)| {
             let by = if matches!(profile, ProfileKind::Cpu | ProfileKind::Wall) { By::Method } else { By::Site };
-            match self.top(ProfileRequest { filter: filter.clone(), ..ProfileRequest::of(profile) }, &by) {
-                Ok(mut top) => {
-                    top.rows.truncate(ROWS);
-                    top.rows.retain(|row| row.own > 0);
-                    profiles.push(ProfileTop { profile, top });
-                }
-                Err(Error::NoData(_)) => {}
-                Err(error) => return Err(error),
-            }
-        }
-        let runs = self.describe_runs().into_iter().filter(|it| filter.run.is_none_or(|run| run == it.run)).collect();
+            let mut top = Top::of(weighed, &by)?;
+            top.rows.truncate(ROWS);
+            top.rows.retain(|row| row.own > 0);
+            Ok(ProfileTop { profile, top })
+        };
+        let mut tops = profiles.map(top).collect::<Result<Vec<_>, Error>>()?;
         // Without native samples, the JDK's wall clock only repeats its CPU profile.
-        profiles.dedup_by(|wall, cpu| {
+        tops.dedup_by(|wall, cpu| {
             wall.profile == ProfileKind::Wall && (wall.top.total, &wall.top.rows) == (cpu.top.total, &cpu.top.rows)
         });
-        let gc = self.gc(&Filter { from: filter.from, to: filter.to, run: filter.run, ..Filter::default() })?.runs;
-        Ok(Overview { runs, gc, profiles })
+        Ok(tops)
+    }
+
+    /// A line for each of the first runs, and one for its collections.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for run in self.runs.iter().take(RUNS_LISTED) {
+            let number = if self.runs.len() > 1 { format!("Run {}, ", run.run) } else { String::new() };
+            let offset = Offset::from_seconds(run.utc_offset_seconds).unwrap_or(Offset::UTC);
+            let start = offset.to_datetime(Timestamp::from_nanosecond(run.start_nanos.into()).unwrap_or_default());
+            let length = format_nanos(run.end_nanos.saturating_sub(run.start_nanos) as f64);
+            lines.push(format!("{number}{run}, {length} from {} UTC{offset}", start.strftime("%F %T")));
+            lines.extend(self.gc.iter().filter(|gc| gc.run == run.run && self.runs.len() == 1).map(|gc| {
+                let [paused, longest] = [gc.pauses.total_nanos, gc.pauses.max_nanos].map(|it| format_nanos(it as f64));
+                let (count, share) = (counted(gc.collections, "collection"), gc.paused_share * 100.0);
+                format!("GC: {count} paused it for {paused}, {share:.1}% of the time, longest {longest}")
+            }));
+        }
+        lines.extend(
+            (self.runs.len() > RUNS_LISTED)
+                .then(|| format!("and {}", counted(self.runs.len() - RUNS_LISTED, "more run"))),
+        );
+        lines
+    }
+}
+
+impl fmt::Display for RunDescription {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let jvm: Vec<_> = [self.main.clone(), self.pid.map(|pid| format!("pid {pid}")), self.jvm.clone()]
+            .into_iter()
+            .flatten()
+            .collect();
+        write!(formatter, "{}: {}", self.file, if jvm.is_empty() { "JVM not recorded".into() } else { jvm.join(", ") })
+    }
+}
+
+impl Recordings {
+    /// Every profile that has weight, from one pass.
+    pub(crate) fn all_profiles(&self, filter: &Filter) -> Vec<(ProfileKind, Weighed)> {
+        let kinds = self.profile_kinds();
+        let request = |&kind| ProfileRequest { filter: filter.clone(), ..ProfileRequest::of(kind) };
+        let profiles = self.profiles(&kinds.iter().map(request).collect::<Vec<_>>(), |_, _| ());
+        kinds.into_iter().zip(profiles).filter_map(|(kind, weighed)| Some((kind, weighed.ok()?))).collect()
     }
 
     pub fn describe_runs(&self) -> Vec<RunDescription> {
@@ -71,7 +115,10 @@ impl Recordings {
             let information = run.chunks.iter().find_map(|&chunk| {
                 let reader = self.chunk(chunk).reader();
                 let event = reader.first_named("jdk.JVMInformation")?;
-                let main = names::text(&event, "javaArguments").split_whitespace().next().map(str::to_owned);
+                let main = names::text(&event, "javaArguments")
+                    .split_whitespace()
+                    .next()
+                    .map(|main| crate::secrets::mask(main).into_owned());
                 Some((
                     Some(jvm_name(&names::text(&event, "jvmName"), &names::text(&event, "jvmVersion"))),
                     event.get("pid").integer(),

@@ -126,6 +126,15 @@ impl Recordings {
         (0..self.chunks.len()).map(|index| self.chunk(index))
     }
 
+    pub fn files(&self) -> &[Recording] {
+        &self.files
+    }
+
+    /// The run that a chunk belongs to, counted from 0.
+    pub fn run_of(&self, chunk: usize) -> usize {
+        self.runs().of_chunk[chunk]
+    }
+
     pub(crate) fn file_of(&self, chunk: usize) -> usize {
         self.chunks[chunk].0
     }
@@ -140,7 +149,7 @@ impl Recordings {
     }
 
     /// Runs `work` on every chunk in parallel, and gives the results in the chunks' order.
-    pub(crate) fn map_chunks<'a, T: Send>(&'a self, work: impl Fn(usize, &'a Chunk) -> T + Sync) -> Vec<T> {
+    pub fn map_chunks<'a, T: Send>(&'a self, work: impl Fn(usize, &'a Chunk) -> T + Sync) -> Vec<T> {
         progress::begin("reading", self.chunks().map(|chunk| chunk.range().len() as u64).sum());
         let each = |index| {
             let result = work(index, self.chunk(index));
@@ -151,7 +160,7 @@ impl Recordings {
     }
 
     /// How many threads one chunk should keep busy.
-    pub(crate) fn threads_per_chunk(&self) -> usize {
+    pub fn threads_per_chunk(&self) -> usize {
         // With few chunks, or one far larger than the rest, threads would stand idle.
         if self.chunks.len() > 4 * rayon::current_num_threads() { 1 } else { rayon::current_num_threads() }
     }
@@ -163,7 +172,7 @@ impl Recordings {
     }
 
     /// Every declaration: a type may differ from chunk to chunk.
-    pub(crate) fn all_types(&self) -> impl Iterator<Item = (&Metadata, &Type)> {
+    pub fn all_types(&self) -> impl Iterator<Item = (&Metadata, &Type)> {
         let mut seen = FxHashSet::default();
         let distinct =
             self.chunks().map(Chunk::metadata).filter(move |&metadata| seen.insert(std::ptr::from_ref(metadata)));

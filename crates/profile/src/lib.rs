@@ -24,7 +24,7 @@ mod unit;
 
 pub use builder::{Batch, ProfileBuilder};
 pub use differential::Differential;
-pub use export::{Export, FlamePage, Format, write_page};
+pub use export::{Export, FlamePage, Format, write_report};
 pub use frame::{Frame, FrameId, FrameKind, is_site};
 pub use ordered::write_in_order;
 pub use profile::{Profile, Weight};

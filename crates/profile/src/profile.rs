@@ -59,6 +59,13 @@ impl Profile {
         total
     }
 
+    /// The share of the weight in stacks that begin with this frame, after the thread if there is one.
+    pub fn share_under(&self, root: &Frame) -> f64 {
+        let Ok(root) = self.frames.binary_search(root) else { return 0.0 };
+        let under = self.stacks().filter(|(stack, _)| stack.iter().take(2).any(|frame| frame.index() == root));
+        under.map(|(_, weight)| weight.amount as f64).sum::<f64>() / self.total().amount as f64
+    }
+
     /// Without the innermost chosen frame of each stack and its callers. Labels stay, as does a chosen frame that calls
     /// nothing.
     pub fn trimmed(&self, is_chosen: impl Fn(&Frame) -> bool) -> Self {

@@ -103,12 +103,13 @@ impl Profile {
             .iter()
             .map(|frame| grouping == Grouping::Site && frame.class_length > 0 && is_site(&frame.name))
             .collect();
+        let is_code = |frame: &Frame| frame.kind != FrameKind::Label && !is_mechanism(&frame.name);
         for (index, (stack, weight)) in self.stacks().enumerate() {
             let site = if grouping == Grouping::Site {
                 stack
                     .iter()
                     .rposition(|id| is_site[id.index()])
-                    .or_else(|| stack.iter().rposition(|id| !is_mechanism(&self.frames[id.index()].name)))
+                    .or_else(|| stack.iter().rposition(|id| is_code(&self.frames[id.index()])))
             } else {
                 None
             };

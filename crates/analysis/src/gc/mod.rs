@@ -11,6 +11,7 @@ use crate::error::Error;
 use crate::query::{Cell, Column, Filter, Query, Scope, Source};
 use crate::recordings::Recordings;
 pub use detail::{Detail, OtherEvent, Phase, Work};
+pub(crate) use totals::live_points;
 pub use totals::{LiveSet, Pauses, Stalls, Totals};
 
 const COLLECTION: &str = "jdk.GarbageCollection";

@@ -162,18 +162,22 @@ fn promoted_bytes(collections: &[Collection]) -> Option<i64> {
     collections.iter().filter(is_young).filter_map(growth).reduce(i64::saturating_add).or_else(by_heap)
 }
 
+/// The heap's use after each collection of the whole of it or, where those are few, after every one; and which it is.
+pub(crate) fn live_points(collections: &[Collection]) -> (Vec<(i64, i64)>, bool) {
+    let after = |collection: &Collection| Some((collection.start_nanos, collection.heap_after_bytes?));
+    // G1's concurrent cycle only marks; the mixed collections after it free the old generation.
+    let is_whole = |it: &&Collection| {
+        it.name.as_deref().is_some_and(|name| name != "G1Old" && (!it.old.is_empty() || it.young.is_empty()))
+    };
+    match collections.iter().filter(is_whole).filter_map(after).collect::<Vec<_>>() {
+        points if points.len() >= 3 => (points, true),
+        _ => (collections.iter().filter_map(after).collect(), false),
+    }
+}
+
 impl LiveSet {
     fn of(collections: &[Collection]) -> Option<Self> {
-        let after = |collection: &Collection| Some((collection.start_nanos, collection.heap_after_bytes?));
-        // G1's concurrent cycle only marks; the mixed collections after it free the old generation.
-        let is_whole = |it: &&Collection| {
-            it.name.as_deref().is_some_and(|name| name != "G1Old" && (!it.old.is_empty() || it.young.is_empty()))
-        };
-        let mut points: Vec<_> = collections.iter().filter(is_whole).filter_map(after).collect();
-        let after_whole_heap_collections = points.len() >= 3;
-        if !after_whole_heap_collections {
-            points = collections.iter().filter_map(after).collect();
-        }
+        let (points, after_whole_heap_collections) = live_points(collections);
         let fewest = if after_whole_heap_collections { 1 } else { FEWEST_YOUNG_PER_PART.min(points.len() / 2).max(1) };
         let parts = (points.len() / fewest).clamp(1, TREND_PARTS);
         let part = |index: usize| &points[index * points.len() / parts..(index + 1) * points.len() / parts];

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Heap;
 use crate::names;
-use crate::weights::{Timeline, Weighed};
+use crate::weights::Weighed;
 
 /// What lies deeper is added to the frame at this depth.
 const DEEPEST: usize = 48;
@@ -57,14 +57,6 @@ impl Heap<'_> {
             batch.add(&stack, *weight);
         }
         drop(batch);
-        let (profile, title) = (builder.finish(Unit::Bytes), "Retained heap".into());
-        Weighed {
-            profile,
-            title,
-            notes: self.notes(),
-            cpu_total_nanos: None,
-            timeline: Timeline::default(),
-            during: None,
-        }
+        Weighed { notes: self.notes(), ..Weighed::new(builder.finish(Unit::Bytes), "Retained heap") }
     }
 }

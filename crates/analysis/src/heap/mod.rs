@@ -97,19 +97,20 @@ fn totals(census: &Census, reach: Option<Reach>) -> Totals {
 
 impl HeapDump {
     pub fn new(inputs: Inputs) -> Result<Self, Error> {
+        match <[Self; 1]>::try_from(Self::each(inputs)?) {
+            Ok([dump]) => Ok(dump),
+            Err(dumps) => Err(Error::Invalid(format!("give one heap dump, not {}; --diff compares two", dumps.len()))),
+        }
+    }
+
+    pub fn each(inputs: Inputs) -> Result<Vec<Self>, Error> {
         let mut dumps = Vec::new();
         for argument in inputs.0 {
             let inputs = argument.inputs.into_iter().collect::<Result<Vec<_>, _>>()?;
-            dumps.extend(
-                inputs
-                    .into_iter()
-                    .filter(|input| !argument.is_collection || InputKind::of(input) == InputKind::HeapDump),
-            );
+            let is_dump = |input: &Input| !argument.is_collection || InputKind::of(input) == InputKind::HeapDump;
+            dumps.extend(inputs.into_iter().filter(is_dump).map(Self));
         }
-        match <[Input; 1]>::try_from(dumps) {
-            Ok([input]) => Ok(Self(input)),
-            Err(dumps) => Err(Error::Invalid(format!("give one heap dump, not {}; --diff compares two", dumps.len()))),
-        }
+        Ok(dumps)
     }
 
     /// One quick pass, without retained sizes.
@@ -145,6 +146,10 @@ impl Heap<'_> {
             histogram: classes::histogram(self.census, &self.names, Some(&retained)),
             notes: self.notes(),
         }
+    }
+
+    pub fn file(&self) -> &str {
+        self.census.input.name()
     }
 
     pub fn notes(&self) -> Vec<String> {

@@ -66,7 +66,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn run_of(&self, chunk: usize) -> usize {
-        self.recordings.runs().of_chunk[chunk]
+        self.recordings.run_of(chunk)
     }
 
     pub fn has_run(&self, run: usize) -> bool {
@@ -107,6 +107,13 @@ impl<'a> Scope<'a> {
         }
         let window = (!self.windows.is_empty()).then(|| self.windows[self.run_of(chunk)].clone());
         Some(Selector::new(ty, window, tests, self.recordings.threads_per_chunk()))
+    }
+}
+
+impl Recordings {
+    /// For each run, the time that passes. Empty if all time does.
+    pub fn windows(&self, filter: &Filter) -> Result<Vec<Range<i64>>, Error> {
+        Ok(Scope::new(self, filter, |_| true)?.windows)
     }
 }
 

@@ -7,9 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::graph::End;
-use super::{Activity, Snapshot, label, site};
-
-const OWNER_FRAMES: usize = 16;
+use super::{Activity, Snapshot, first_frames, label, site};
 
 /// As it is in the dump where most threads wait for it.
 #[derive(Serialize)]
@@ -40,6 +38,7 @@ pub struct ContendedLock {
     pub waiters: Vec<String>,
     /// Where most of them wait.
     pub waiting_at: Option<String>,
+    pub waiter_stack: Vec<String>,
     /// The number of dumps in which it is contended.
     pub dumps: usize,
     /// It is contended in several dumps, with the same owner in each.
@@ -54,6 +53,9 @@ pub struct Deadlock {
     /// For each thread, the class of the lock that it waits for.
     pub locks: Vec<String>,
     pub sites: Vec<Option<String>>,
+    /// The first frames of the first threads.
+    #[serde(skip)]
+    pub stacks: Vec<Vec<String>>,
     pub stuck_behind: Vec<String>,
 }
 
@@ -140,17 +142,14 @@ fn describe(snapshot: &Snapshot, lock: LockId, waiters: &[usize]) -> ContendedLo
         owner_state: owner.map(|owner| threads[owner].state),
         owner_activity: owner.map(|owner| activities[owner]),
         owner_at: owner.and_then(|owner| site(dumps, &threads[owner])),
-        owner_stack: owner
-            .iter()
-            .flat_map(|&owner| dumps.frames(threads[owner].stack).take(OWNER_FRAMES))
-            .map(ToString::to_string)
-            .collect(),
+        owner_stack: owner.map_or_else(Vec::new, |owner| first_frames(dumps, &threads[owner])),
         root_blocker: root.map(|(root, _)| label(root)),
         root_blocker_at: root.and_then(|(root, _)| site(dumps, root)),
         chain_length: root.map_or(usize::from(owner.is_some()), |(_, steps)| steps),
         deadlocked: matches!(end, Some(End::Cycle(_))),
         waiters: waiters.iter().map(|&waiter| label(&threads[waiter])).collect(),
         waiting_at: stacks.values().max().and_then(|&(_, waiter)| site(dumps, &threads[waiter])),
+        waiter_stack: stacks.values().max().map_or_else(Vec::new, |&(_, waiter)| first_frames(dumps, &threads[waiter])),
         dumps: 1,
         same_owner: false,
     }
@@ -195,6 +194,7 @@ pub(super) fn deadlocks(snapshots: &[Snapshot]) -> Vec<Deadlock> {
                     threads: threads().map(label).collect(),
                     locks,
                     sites: threads().map(|it| site(dumps, it)).collect(),
+                    stacks: threads().take(4).map(|it| first_frames(dumps, it)).collect(),
                     stuck_behind,
                 });
             }

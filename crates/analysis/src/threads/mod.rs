@@ -21,6 +21,8 @@ pub use pools::Pool;
 pub use series::{CpuUse, Growth, StuckThread};
 pub use stacks::{Container, Pinned, StackGroup};
 
+const FRAMES_KEPT: usize = 16;
+
 pub struct ThreadDumps {
     dumps: Dumps,
     /// One line for each file that was cut or left out.
@@ -98,6 +100,13 @@ fn site(dumps: &Dumps, thread: &Thread) -> Option<String> {
     frames.clone().find(|frame| jheft_profile::is_site(&frame.name)).or_else(|| frames.next()).map(ToString::to_string)
 }
 
+/// From the leaf, as far as it takes to show some of the application.
+fn first_frames(dumps: &Dumps, thread: &Thread) -> Vec<String> {
+    let frames = dumps.frames(thread.stack);
+    let site = frames.clone().position(|frame| jheft_profile::is_site(&frame.name)).unwrap_or(0);
+    frames.take(FRAMES_KEPT.max(site + FRAMES_KEPT / 2)).map(ToString::to_string).collect()
+}
+
 /// Whether a file is, or is a log that holds, a thread dump.
 pub fn is_dump(bytes: &[u8]) -> bool {
     let mut dumps = Dumps::default();
@@ -131,6 +140,14 @@ impl ThreadDumps {
         );
         all.dumps.sort();
         Ok(all)
+    }
+
+    /// From the texts of a recording's events. One without a readable dump is no reason to lose the others.
+    pub(crate) fn of_texts<'a>(file: &str, texts: impl Iterator<Item = &'a str>) -> Self {
+        let mut dumps = Dumps::default();
+        texts.for_each(|text| drop(dumps.read(file, text.as_bytes(), &mut |_| ())));
+        dumps.sort();
+        Self { dumps, warnings: Vec::new() }
     }
 
     fn add(&mut self, input: Input) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jheft_threaddump::{Dumps, Thread};
 use serde::Serialize;
 
-use super::{Activity, Snapshot, label, site};
+use super::{Activity, Snapshot, first_frames, label, site};
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -18,6 +18,7 @@ pub struct Pool {
     /// What holds up most of the blocked members, and where.
     pub blocked_by: Option<Activity>,
     pub blocked_at: Option<String>,
+    pub blocked_stack: Vec<String>,
     /// The number of dumps in which none of its workers could make progress.
     pub starved_in: usize,
 }
@@ -83,6 +84,7 @@ fn in_snapshot(snapshot: &Snapshot) -> impl Iterator<Item = Pool> {
             blocked,
             blocked_by: typical.map(|(_, activity)| activity),
             blocked_at: typical.and_then(|(thread, _)| site(dumps, thread)),
+            blocked_stack: typical.map_or_else(Vec::new, |(thread, _)| first_frames(dumps, thread)),
             starved_in: usize::from(
                 blocked == members.len() && !dump.is_cut && (blocked > 1 || members[0].0.wait().is_some()),
             ),

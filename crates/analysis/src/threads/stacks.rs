@@ -11,7 +11,7 @@ use super::{Activity, Snapshot, ThreadDumps, label, site};
 use crate::error::Error;
 use crate::names;
 use crate::query::Pattern;
-use crate::weights::{Events, ProfileKind, ProfileRequest, Timeline, Weighed};
+use crate::weights::{Events, ProfileKind, ProfileRequest, Weighed};
 
 const NAMES_KEPT: usize = 100;
 
@@ -173,13 +173,6 @@ impl ThreadDumps {
             return Err(Error::NoData("no thread in the dumps has a stack that passes the filters".into()));
         }
         let notes = vec![format!("Each thread in each of {} dumps is one sample.", self.dumps.all.len())];
-        Ok(Weighed {
-            profile,
-            title: ProfileKind::Wall.title().into(),
-            notes,
-            cpu_total_nanos: None,
-            timeline: Timeline::default(),
-            during: None,
-        })
+        Ok(Weighed { notes, ..Weighed::new(profile, ProfileKind::Wall.title()) })
     }
 }

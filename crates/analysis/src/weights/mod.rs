@@ -21,7 +21,7 @@ use serde::Serialize;
 use crate::error::Error;
 use crate::query::{DuringSummary, Filter, Pattern, Scope};
 use crate::recordings::Recordings;
-pub(crate) use families::has_settings_for_profiles;
+pub(crate) use families::{has_settings_for_profiles, how_to_record};
 use plan::Plan;
 pub(crate) use samplers::lock_parks;
 pub use samples::{Sample, Samples};
@@ -105,6 +105,10 @@ pub struct Weighed {
     pub notes: Vec<String>,
     /// The JVM's CPU time by its load events, where the samples give only shares of it.
     pub cpu_total_nanos: Option<u64>,
+    /// The samples were taken by CPU time, so that they add up to it.
+    pub is_cpu_time: bool,
+    /// The event types of which the JDK kept only some.
+    pub throttled: Vec<&'static str>,
     pub timeline: Timeline,
     pub during: Option<DuringSummary>,
 }
@@ -152,6 +156,13 @@ impl ProfileKind {
             Self::Alloc | Self::Live | Self::Native => Unit::Bytes,
             Self::Exceptions => Unit::Count("throws".into()),
         }
+    }
+}
+
+impl Weighed {
+    pub(crate) fn new(profile: Profile, title: &str) -> Self {
+        let (notes, cpu_total_nanos, is_cpu_time, throttled, timeline, during) = Default::default();
+        Self { profile, title: title.into(), notes, cpu_total_nanos, is_cpu_time, throttled, timeline, during }
     }
 }
 
@@ -234,9 +245,9 @@ impl Recordings {
             if profile.stacks().len() == 0 {
                 return Err(self.weightless(request, &plan.title));
             }
-            let (notes, cpu_total_nanos) = notes::write(scope, plan, request, &profile);
-            let (profile, title) = (request.shape.trimmed(profile), plan.title.clone());
-            Ok(Weighed { profile, title, notes, cpu_total_nanos, timeline, during: scope.during_summary() })
+            let weighed = Weighed { timeline, during: scope.during_summary(), ..Weighed::new(profile, &plan.title) };
+            let weighed = notes::write(scope, plan, request, weighed);
+            Ok(Weighed { profile: request.shape.trimmed(weighed.profile), ..weighed })
         });
         errors.into_iter().filter_map(|error| error.map(Err).or_else(|| results.next())).collect()
     }

@@ -2,19 +2,14 @@
 
 use jheft_profile::{Frame, Profile, Unit, format_count, format_nanos};
 
-use super::families::{CPU_TIME, EXECUTION, Writer};
+use super::families::{CPU_TIME, EXECUTION, Family, Writer};
 use super::plan::Plan;
-use super::{Events, ProfileKind, ProfileRequest};
+use super::{Events, ProfileKind, ProfileRequest, Weighed};
 use crate::quantity::parse_nanos;
 use crate::query::Scope;
 
-/// The notes, and the JVM's CPU time where the samples give only shares of it.
-pub(super) fn write(
-    scope: &Scope,
-    plan: &Plan,
-    request: &ProfileRequest,
-    profile: &Profile,
-) -> (Vec<String>, Option<u64>) {
+/// Adds the notes, and the facts behind them that other analyses need.
+pub(super) fn write(scope: &Scope, plan: &Plan, request: &ProfileRequest, mut weighed: Weighed) -> Weighed {
     let is_counted = plan.unit == Unit::samples();
     let mut families: Vec<_> =
         plan.chunks.iter().filter(|chunk| !chunk.weighings.is_empty()).filter_map(|chunk| chunk.family).collect();
@@ -22,29 +17,36 @@ pub(super) fn write(
     let mut notes: Vec<String> =
         families.iter().filter(|_| !is_counted).filter_map(|family| family.note).map(str::to_owned).collect();
     notes.extend(plan.notes.iter().cloned());
-    let mut cpu_total = None;
+    let by_cpu_time = |family: &&Family| {
+        family.kind == ProfileKind::Cpu
+            && family.writer != Writer::AsyncWall
+            && (family.writer, family.rows[0].event) != (Writer::Jdk, EXECUTION)
+    };
+    weighed.is_cpu_time = plan.unit == Unit::Nanoseconds && families.iter().all(by_cpu_time);
     match request.events {
-        Events::Profile(ProfileKind::Lock | ProfileKind::Io) => notes.extend(dropped_waits(scope, plan)),
+        Events::Profile(ProfileKind::Lock | ProfileKind::Io) => {
+            notes.extend(dropped_waits(scope, plan, &mut weighed.throttled))
+        }
         Events::Profile(ProfileKind::Cpu) if families.iter().any(|family| family.rows[0].event == CPU_TIME) => {
             notes.extend(cpu_time_flaws(scope))
         }
         Events::Profile(ProfileKind::Cpu)
             if families.iter().any(|family| family.writer == Writer::Jdk && family.rows[0].event == EXECUTION) =>
         {
-            cpu_total = cpu_time_by_load(scope);
-            notes.extend(cpu_total.map(|nanos| {
+            weighed.cpu_total_nanos = cpu_time_by_load(scope);
+            notes.extend(weighed.cpu_total_nanos.map(|nanos| {
                 format!("By its load events, the whole JVM used {} of CPU time.", format_nanos(nanos as f64))
             }));
         }
         _ => {}
     }
-    notes.extend(truncation(profile));
+    notes.extend(truncation(&weighed.profile));
     let mut seen = rustc_hash::FxHashSet::default();
     notes.retain(|note| seen.insert(note.clone()));
-    (notes, cpu_total)
+    Weighed { notes, ..weighed }
 }
 
-fn dropped_waits(scope: &Scope, plan: &Plan) -> Vec<String> {
+fn dropped_waits(scope: &Scope, plan: &Plan, throttled: &mut Vec<&'static str>) -> Vec<String> {
     let (mut threshold, mut throttle, mut is_known) = (0, None, false);
     for (index, chunk) in plan.chunks.iter().enumerate() {
         let (settings, header) = (plan.settings.of_run(scope.run_of(index)), scope.recordings.chunk(index).header);
@@ -66,6 +68,7 @@ fn dropped_waits(scope: &Scope, plan: &Plan) -> Vec<String> {
             }
         }
     }
+    throttled.extend(throttle.map(|(event, _)| event));
     let notes = [
         (threshold > 0).then(|| format!("A lower bound: waits under {} were not recorded.", format_nanos(threshold as f64))),
         throttle.map(|(event, rate)| format!("A lower bound: the JDK kept at most {rate} of these events, long or short. {event}#throttle=off keeps all.")),
@@ -126,9 +129,7 @@ fn cpu_time_by_load(scope: &Scope) -> Option<u64> {
 }
 
 fn truncation(profile: &Profile) -> Option<String> {
-    let mark = profile.frames().binary_search(&Frame::truncated()).ok()?;
-    let cut = profile.stacks().filter(|(stack, _)| stack.iter().take(2).any(|frame| frame.index() == mark));
-    let share = cut.map(|(_, weight)| weight.amount as f64).sum::<f64>() / profile.total().amount as f64;
+    let share = profile.share_under(&Frame::truncated());
     (share >= 0.01).then(|| {
         format!(
             "{:.0}% is in stacks that lost their roots; -XX:FlightRecorderOptions=stackdepth=1024 keeps them.",

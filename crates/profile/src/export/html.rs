@@ -9,8 +9,6 @@ use crate::frame::FrameKind;
 use crate::profile::Profile;
 use crate::tree::Node;
 
-const PAGE: &str = include_str!("../../assets/flame.html");
-
 /// A call tree in preorder, as the flame graph in a page takes it.
 #[derive(Serialize)]
 pub struct FlamePage<W = u64> {
@@ -83,12 +81,16 @@ impl<W: Serialize> FlamePage<W> {
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        write_page(PAGE, "__FLAME_DATA__", self, out)
+        write_page(include_str!("../../assets/flame.html"), "__FLAME_DATA__", self, out)
     }
 }
 
-/// Writes a page with `data` as JSON in the place of `mark`.
-pub fn write_page(page: &str, mark: &str, data: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+/// The page of findings, with its charts and flame graphs.
+pub fn write_report(data: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    write_page(include_str!("../../assets/report.html"), "__REPORT_DATA__", data, out)
+}
+
+fn write_page(page: &str, mark: &str, data: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     let (before, after) = page.split_once(mark).expect("the page has a place for its data");
     // Without `<`, no name can end the script element.
     write!(out, "{before}{}{after}", serde_json::to_string(data)?.replace('<', "\\u003c"))

@@ -11,7 +11,7 @@ use std::io::{self, Write};
 
 use crate::frame::{Frame, FrameKind};
 use crate::profile::Profile;
-pub use html::{FlamePage, write_page};
+pub use html::{FlamePage, write_report};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {

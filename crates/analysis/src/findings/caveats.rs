@@ -1,0 +1,169 @@
+//! What is wrong with the measurement, and how to record better.
+
+use jheft_profile::Frame;
+
+use super::case::{CPU, Case};
+use super::finding::Caveat;
+use super::readings::Wish;
+use super::recorded::Recorded;
+use super::words::{bytes, code, counted, number, percent, time};
+use crate::recordings::Recordings;
+use crate::weights::{ProfileKind, how_to_record};
+
+pub(super) const READS: &[Wish] = &[("DataLoss", &["amount"]), ("CPUTimeSamplesLost", &["lostSamples"])];
+/// With fewer, a share is uncertain by more than a tenth of the whole.
+const FEWEST_SAMPLES: u64 = 100;
+
+/// What each profile's rules look for.
+const SUBJECTS: [(ProfileKind, &str); 5] = [
+    (ProfileKind::Cpu, "hot methods"),
+    (ProfileKind::Alloc, "allocation sites"),
+    (ProfileKind::Lock, "lock contention"),
+    (ProfileKind::Io, "slow I/O"),
+    (ProfileKind::Exceptions, "where exceptions are thrown"),
+];
+
+pub(crate) fn debugger() -> Caveat {
+    Caveat::new(
+        "debugger",
+        "A debugger agent was loaded, which slows exceptions and keeps the compiler from some optimisations",
+        "Start the JVM without -agentlib:jdwp: use Run, not Debug.",
+    )
+}
+
+pub(crate) fn limited_compilation(recorded: &Recorded) -> Option<Caveat> {
+    let title = format!(
+        "{} kept the optimising compiler off, so costs differ from production's",
+        code(recorded.compiler_limit()?)
+    );
+    Some(Caveat::new(
+        "limited-compilation",
+        title,
+        "Record without that option. IDEs and spring-boot:run add one to start faster.",
+    ))
+}
+
+fn cold_start(recorded: &Recorded) -> Option<Caveat> {
+    let age = time(recorded.age_seconds().filter(|_| recorded.is_cold())?);
+    let title = format!("A cold start: the JVM was {age} old, and still loading classes and compiling");
+    Some(Caveat::new(
+        "cold-start",
+        title,
+        "Put it under load first and then record, or leave the start out with --from 30s.",
+    ))
+}
+
+pub(crate) fn busy_host(recorded: &Recorded) -> Option<Caveat> {
+    let machine = recorded.mean("CPULoad", "machineTotal")?;
+    let others = Some(machine - recorded.load()?).filter(|&others| machine >= 0.8 && others >= 0.25)?;
+    let title = format!("The host was busy: other processes used {} of its CPU", percent(others));
+    Some(Caveat::new(
+        "busy-host",
+        title,
+        "Times include waiting for a core. Stop the other work, or move the load driver to another machine.",
+    ))
+}
+
+fn few_samples(case: &Case) -> Option<Caveat> {
+    let samples = case.profile(CPU).map_or(0, |weighed| weighed.profile.total().samples);
+    let title =
+        format!("Too few samples: {} cannot rank methods with any certainty", counted(samples as usize, "CPU sample"));
+    (samples < FEWEST_SAMPLES)
+        .then(|| Caveat::new("few-samples", title, "Record for longer, and while the program is under load."))
+}
+
+fn truncated_stacks(case: &Case) -> Option<Caveat> {
+    let shares =
+        case.profiles.iter().filter(|(wanted, _)| wanted.event().is_none()).map(|(_, weighed)| &weighed.profile);
+    let share =
+        shares.filter(|it| it.total().samples >= 20).map(|it| it.share_under(&Frame::truncated())).fold(0.0, f64::max);
+    let title = format!("Stacks are truncated: up to {} of a profile has lost its outer callers", percent(share));
+    (share >= 0.05).then(|| {
+        Caveat::new("truncated-stacks", title, "Start the JVM with -XX:FlightRecorderOptions=stackdepth=1024.")
+    })
+}
+
+fn lost_events(case: &Case) -> impl Iterator<Item = Caveat> {
+    let sum =
+        |event, field| Some(case.series(event, field).iter().map(|(_, it)| it).sum::<f64>()).filter(|&sum| sum > 0.0);
+    let dropped = sum("DataLoss", "amount").map(|amount| {
+        (
+            format!("The recorder lost {} of events", bytes(amount)),
+            "Record fewer events, or raise -XX:FlightRecorderOptions=memorysize.".into(),
+        )
+    });
+    let taken = case.profile(CPU).map_or(0.0, |weighed| weighed.profile.total().samples as f64);
+    let unsampled = sum("CPUTimeSamplesLost", "lostSamples").filter(|&lost| lost > taken / 20.0).map(|lost| {
+        (
+            format!("{} CPU-time samples were lost, so CPU times are too low", number(lost)),
+            "Sample less often: jdk.CPUTimeSample#throttle=20ms.".into(),
+        )
+    });
+    let mut throttled: Vec<_> = case.profiles.iter().flat_map(|(_, weighed)| &weighed.throttled).collect();
+    throttled.sort();
+    throttled.dedup();
+    let throttled = throttled.into_iter().map(|event| {
+        (
+            format!("The JDK throttled {}, so some of those events are missing", code(event)),
+            format!("{event}#throttle=off keeps them all."),
+        )
+    });
+    dropped
+        .into_iter()
+        .chain(unsampled)
+        .chain(throttled)
+        .map(|(title, advice): (String, String)| Caveat::new("lost-events", title, advice))
+}
+
+fn heavy_recording(recordings: &Recordings) -> Option<Caveat> {
+    let summary = recordings.summary();
+    let (most, seconds) = (summary.events.first()?, (summary.duration_nanos as f64 / 1e9).max(1.0));
+    let title = format!(
+        "The recording itself slowed the program: it wrote {} {} events a second",
+        number(most.count as f64 / seconds),
+        code(&most.name)
+    );
+    (most.count as f64 / seconds >= 20_000.0)
+        .then(|| Caveat::new("heavy-recording", title, "Raise that event's threshold, or switch it off."))
+}
+
+/// Silence means nothing from an event that was off. A recording that does not say what was on has only its events to show.
+fn events_off(recordings: &Recordings) -> Vec<(ProfileKind, Caveat)> {
+    let settings = recordings.settings().of_run(0);
+    let is_on = |event: &str| {
+        recordings.has_events(event) || settings.history(event, "enabled").iter().any(|(_, it)| it == "true")
+    };
+    let off =
+        SUBJECTS.iter().filter(|(kind, _)| !kind.events().filter(|&event| event != "jdk.JavaErrorThrow").any(is_on));
+    let caveat = |&(kind, subject): &(ProfileKind, &str)| {
+        let title = format!("Events were switched off, so nothing is known about {subject}");
+        (kind, Caveat::new("event-off", title, format!("Use {}.", how_to_record(kind))))
+    };
+    off.map(caveat).collect()
+}
+
+pub(super) fn of(case: &Case, recordings: Option<&Recordings>) -> Vec<Caveat> {
+    let dumped = case.dumps.iter().flat_map(|dumps| &dumps.report.dumps);
+    let has_debugger =
+        case.has_debugger() || dumped.flat_map(|dump| dump.threads).any(|thread| thread.name.starts_with("JDWP "));
+    let mut caveats: Vec<_> =
+        [has_debugger.then(debugger), limited_compilation(case), cold_start(case), busy_host(case)]
+            .into_iter()
+            .flatten()
+            .collect();
+    if let Some(off) = recordings.map(events_off) {
+        caveats.extend(few_samples(case).filter(|_| off.iter().all(|(kind, _)| *kind != ProfileKind::Cpu)));
+        caveats.extend(recordings.and_then(heavy_recording));
+        caveats.extend(
+            truncated_stacks(case).into_iter().chain(lost_events(case)).chain(off.into_iter().map(|(_, it)| it)),
+        );
+    } else if case.dumps.iter().any(|dumps| dumps.report.dumps.len() == 1) {
+        let advice = "Take three, some seconds apart: `jheft dump threads` does.";
+        caveats.push(Caveat::new("few-samples", "One thread dump shows one moment, which may not be typical", advice));
+    }
+    let notes = case.heaps.iter().flat_map(|heap| &heap.report.notes);
+    caveats.extend(
+        notes.map(|note| Caveat::new("incomplete-dump", note, "Take the dump again, with room for it on the disk.")),
+    );
+    caveats
+}

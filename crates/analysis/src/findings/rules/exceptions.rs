@@ -1,0 +1,143 @@
+use jheft_profile::Unit;
+
+use super::{RULE, Rule, WORK_SYMPTOMS, one};
+use crate::findings::case::{Case, THROWS};
+use crate::findings::finding::Finding;
+use crate::findings::recorded::Wanted;
+use crate::findings::sites::Site;
+use crate::findings::words::{class, code, counted, number};
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        name: "exception-storm",
+        about: "The method that throws most. Samples miss what that costs, so 1,000 throws a second from one site are a \
+                warning in themselves. Where only the JVM's count was recorded, samples suggest the site.",
+        reads: &[("ExceptionStatistics", &["throwables"])],
+        peers: &["Exceptions"],
+        check: storms,
+        ..RULE
+    },
+    Rule {
+        name: "errors",
+        about: "A `StackOverflowError` or another `Error` made in application code. A warning from one a second.",
+        profiles: &[ERRORS],
+        peers: &["Errors"],
+        check: |case| one(errors(case)),
+        ..RULE
+    },
+    Rule {
+        name: "out-of-memory",
+        about: "An `OutOfMemoryError`, or a recording or heap dump made because of one. Always critical.",
+        reads: &[("HeapDump", &["onOutOfMemoryError"]), ("DumpReason", &["reason"])],
+        check: |case| one(out_of_memory(case)),
+        ..RULE
+    },
+    Rule {
+        name: "crash",
+        about: "A JVM that ended with a fatal error. Always critical.",
+        reads: &[("Shutdown", &["reason"])],
+        peers: &["Fatal Errors", "DumpReason"],
+        check: |case| one(crash(case)),
+        ..RULE
+    },
+];
+
+const ERRORS: Wanted = Wanted::events("jdk.JavaErrorThrow").with_target("thrownClass");
+const STORM: f64 = 1000.0;
+const ADVICE: &str =
+    "Each throw fills in a stack trace and unwinds slowly. Test for the expected case first, or return a value for it.";
+
+fn storms(case: &Case) -> Vec<Finding> {
+    let recorded = case.per_second(case.total(THROWS, &Unit::Count("throws".into())));
+    let counted = case.rate("ExceptionStatistics", "throwables").filter(|_| !case.is_partial).unwrap_or(0.0);
+    if counted >= STORM && recorded < counted / 4.0 {
+        return vec![by_count(case, counted)];
+    }
+    let findings = case.sites(THROWS).into_iter().enumerate().filter_map(|(rank, site)| {
+        let rate = case.per_second(site.amount);
+        let title =
+            format!("{} throws {} {} a second{}", site.call(), number(rate), class(site.target()), site.called_from());
+        let finding =
+            storm(Finding::new(title, ADVICE, case.more_of(THROWS, Some(&site))), rate).at("Heaviest stack", &site);
+        (rate > STORM || rank == 0 && rate >= STORM / 10.0)
+            .then(|| finding.fault_if(rate > STORM && site.amount > STORM))
+    });
+    findings.collect()
+}
+
+fn storm(finding: Finding, rate: f64) -> Finding {
+    // Only for the order: a throw takes some microseconds.
+    Finding { weight: (rate * 5e-6).min(1.0), ..finding }.explaining_nearby(WORK_SYMPTOMS)
+}
+
+fn by_count(case: &Case, rate: f64) -> Finding {
+    let sampled = case.caller_of(&[
+        "Throwable.<init>",
+        "Throwable.fillInStackTrace",
+        "Exception.<init>",
+        "Exception.forInputString",
+    ]);
+    let site = sampled.as_ref().or(case.cpu_sites.first());
+    let place = site.map(|site| format!(", probably in {}{}", site.name(), site.called_from())).unwrap_or_default();
+    let title = format!("The program throws {} exceptions a second{place}", number(rate));
+    let finding = Finding::new(title, ADVICE, case.more_events("ExceptionStatistics")).fault_if(true);
+    storm(finding, rate)
+        .fact("The throws themselves were not recorded, so the place is from samples. jdk.JavaExceptionThrow#enabled=true records them.")
+        .at("Sampled stack", site)
+}
+
+fn errors_where(case: &Case, is_wanted: impl Fn(&str) -> bool) -> Option<Site> {
+    case.sites_where(ERRORS, |stack| is_wanted(stack.target())).into_iter().next()
+}
+
+fn errors(case: &Case) -> Option<Finding> {
+    // The JVM itself makes and catches linkage errors while it links method handles and looks for classes.
+    let is_routine = |class: &str| {
+        [
+            "NoSuchMethodError",
+            "NoSuchFieldError",
+            "NoClassDefFoundError",
+            "LookaheadSuccess",
+            "OutOfMemoryError",
+            "IncompatibleClassChangeError",
+            "LinkageError",
+            "UnsatisfiedLinkError",
+        ]
+        .iter()
+        .any(|it| class.ends_with(it))
+    };
+    let site = errors_where(case, |class| !is_routine(class)).filter(|site| site.is_application)?;
+    let title = format!("{} throws {} {}", site.name(), class(site.target()), counted(site.samples as usize, "time"));
+    let finding = Finding::new(
+        title,
+        "An Error is not meant to happen in normal running. Find what causes it.",
+        case.more_of(ERRORS, Some(&site)),
+    );
+    Some(finding.fault_if(case.per_second(site.amount) >= 1.0 && site.samples >= 5).at("Heaviest stack", &site))
+}
+
+fn out_of_memory(case: &Case) -> Option<Finding> {
+    let site = errors_where(case, |class| class.ends_with("OutOfMemoryError")).filter(|site| site.is_application);
+    let is_dumped = case.events("HeapDump").iter().any(|it| it.is("onOutOfMemoryError"))
+        || case.all("DumpReason").iter().any(|it| it.text("reason").to_lowercase().contains("out of memory"));
+    let title = format!(
+        "The JVM ran out of memory{}",
+        site.as_ref().map(|site| format!(" in {}", site.name())).unwrap_or_default()
+    );
+    let hypothesis =
+        "The place that failed is seldom the cause. Run with -XX:+HeapDumpOnOutOfMemoryError, and give jheft the dump.";
+    (site.is_some() || is_dumped)
+        .then(|| Finding::new(title, hypothesis, case.more_gc()).fatal().at("Where it failed", site.as_ref()))
+}
+
+fn crash(case: &Case) -> Option<Finding> {
+    let reasons = ["Shutdown", "DumpReason"]
+        .into_iter()
+        .flat_map(|event| case.all(event).iter().map(move |it| (event, it.text("reason"))));
+    let (event, reason) = reasons
+        .into_iter()
+        .find(|(_, reason)| ["VM Error", "Crash", "Core dump"].iter().any(|it| reason.contains(it)))?;
+    let hypothesis =
+        "Read the hs_err_pid file in its working directory. Native libraries and Unsafe are the usual causes.";
+    Some(Finding::new(format!("The JVM crashed: {}", code(reason)), hypothesis, case.more_events(event)).fatal())
+}

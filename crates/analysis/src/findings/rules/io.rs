@@ -1,0 +1,147 @@
+use super::{RULE, Rule, WORK_SYMPTOMS, one};
+use crate::findings::case::{Case, IO, WORKER_TIME};
+use crate::findings::finding::Finding;
+use crate::findings::recorded::Wanted;
+use crate::findings::sites::{Site, tally};
+use crate::findings::waits::{PORTS, file_sites, is_serving, is_socket_frame, socket_sites};
+use crate::findings::words::{code, counted, listed, method, number, percent, time};
+use crate::threads::Activity;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        name: "slow-file-io",
+        about: "Time in file reads, writes and syncs, by their events or, where each is too short for one, by samples. A \
+                warning from 20% of worker time.",
+        peers: &["FileRead", "FileWrite", "FileForce"],
+        check: files,
+        ..RULE
+    },
+    Rule {
+        name: "slow-socket-io",
+        about: "Time spent waiting for answers on sockets. A server that waits for its next request is left out. A warning \
+                from 20% of worker time, if a wait takes 10 ms on average.",
+        peers: &["SocketRead", "SocketWrite"],
+        check: sockets,
+        ..RULE
+    },
+    Rule {
+        name: "child-processes",
+        about: "The method that starts other programs. A warning from five a second.",
+        profiles: &[PROCESSES],
+        peers: &["ProcessStarted"],
+        check: |case| one(processes(case)),
+        ..RULE
+    },
+];
+
+const PROCESSES: Wanted = Wanted::events("jdk.ProcessStart");
+const SLOW: f64 = 0.2;
+const NOTABLE: f64 = 0.05;
+
+fn calls(site: &Site) -> String {
+    let each = time(site.seconds() / site.samples as f64);
+    format!(
+        "{} of {each} on average, in {}.",
+        counted(site.samples as usize, "call"),
+        listed(site.threads.iter().map(|(name, _)| name))
+    )
+}
+
+fn files(case: &Case) -> Vec<Finding> {
+    let findings = file_sites(case).into_iter().enumerate().filter_map(|(rank, (site, wanted))| {
+        let share = site.seconds() / case.worker_seconds;
+        let is_sync = site.stack.iter().take(4).any(|frame| frame.contains(".force") || frame.contains(".sync"));
+        let hypothesis = match (is_sync, wanted == IO && site.seconds() / site.samples as f64 > 0.001) {
+            (true, _) => "It waits for the disk at every sync. Sync once for a batch of writes, or on another thread.",
+            (false, true) => "Each call waits long for the disk. Read or write less, keep the data in memory, or move it off this thread.",
+            (false, false) => "It makes very many small calls to the system. Put a buffer around the stream, and keep the file open.",
+        };
+        let title = format!("{} spends {} of worker time in file I/O{}", site.call(), percent(share), site.called_from());
+        let paths = site.targets.iter().take(3).map(|(path, amount)| [path.clone(), time(amount / 1e9)]);
+        let is_loading = !site.is_application && case.is_cold();
+        let finding = Finding::new(title, hypothesis, case.more_of(wanted, Some(&site)))
+            .costing(share, WORKER_TIME)
+            .fault_if(share >= SLOW && site.seconds() >= 0.5 && !is_loading)
+            .fact(if wanted == IO { calls(&site) } else { format!("At least {}, by {}.", time(site.seconds()), counted(site.samples as usize, "sample")) })
+            .table("Files", ["Path", "Time"], paths)
+            .at("Heaviest stack", &site);
+        (share >= SLOW || rank == 0 && share >= NOTABLE).then(|| finding.explaining_nearby(WORK_SYMPTOMS))
+    });
+    findings.collect()
+}
+
+fn sockets(case: &Case) -> Vec<Finding> {
+    let hypothesis = "The other side answers slowly, or is asked too often. Batch or cache the calls, make them in parallel, and give them a time limit.";
+    if case.run.is_none() {
+        return one(by_dump(case, hypothesis));
+    }
+    let ports = case.sites(PORTS);
+    let findings = socket_sites(case).into_iter().enumerate().filter_map(|(rank, site)| {
+        let share = site.seconds() / case.worker_seconds;
+        let port =
+            ports.iter().find(|it| it.frame == site.frame).map(|it| format!(":{}", it.target())).unwrap_or_default();
+        let title = format!(
+            "{} waits {} of worker time for {}{}",
+            site.name(),
+            percent(share),
+            code(&format!("{}{port}", site.target())),
+            site.called_from()
+        );
+        let mut finding = Finding::new(title, hypothesis, case.more_of(IO, Some(&site)))
+            .costing(share, WORKER_TIME)
+            .fault_if(share >= SLOW && site.samples >= 3 && site.seconds() / site.samples as f64 >= 0.01)
+            .fact(calls(&site))
+            .at("Heaviest stack", &site)
+            .explaining_nearby(WORK_SYMPTOMS);
+        // The other side may be this JVM, in which case its other findings are why it is slow.
+        if ["localhost", "127.0.0.1", "0:0:0:0:0:0:0:1"].contains(&site.target()) {
+            (finding.severity, finding.weight) =
+                (finding.severity.min(crate::findings::Severity::Warning), share * NOTABLE);
+        }
+        (share >= SLOW || rank == 0 && share >= NOTABLE).then_some(finding)
+    });
+    findings.collect()
+}
+
+fn by_dump(case: &Case, hypothesis: &str) -> Option<Finding> {
+    let dumps = case.dumps.first()?;
+    let working = dumps.report.stacks.iter().filter(|group| group.activity <= Activity::Running);
+    let reading = working.clone().filter(|group| group.frames.iter().take(6).any(|frame| is_socket_frame(frame)));
+    let reading: Vec<_> = reading
+        .filter_map(|group| Some((case.code.blame_in(&group.frames)?, group)))
+        .filter(|(site, _)| !is_serving(site))
+        .collect();
+    let &(site, count) = tally(reading.iter().map(|(site, group)| (*site, group.count as f64)))
+        .first()
+        .filter(|(_, count)| *count >= 4.0)?;
+    let (share, group) =
+        (count / working.map(|group| group.count as f64).sum::<f64>(), reading.iter().find(|(it, _)| *it == site)?.1);
+    let title = format!("{} has {} waiting on sockets", method(site), counted(count as usize, "thread"));
+    let finding = Finding::new(title, hypothesis, case.more_threads(dumps))
+        .costing(share, "working threads")
+        .fault_if(share >= 0.5);
+    Some(
+        finding
+            .blaming(Some(site))
+            .stack("Stack", &group.frames[..group.frames.len().min(16)])
+            .explaining_nearby(&["stuck-thread"]),
+    )
+}
+
+fn processes(case: &Case) -> Option<Finding> {
+    let site = case.site(PROCESSES).filter(|site| site.samples >= 5)?;
+    let rate = case.per_second(site.amount);
+    let title = format!("{} starts {} processes a second", site.name(), number(rate));
+    let finding = Finding::new(
+        title,
+        "Starting a process takes milliseconds. Keep one running, or do the work in the JVM.",
+        case.more_of(PROCESSES, Some(&site)),
+    );
+    Some(
+        finding
+            .fault_if(rate >= 5.0)
+            .at("Heaviest stack", &site)
+            .explaining(&["thread-churn"])
+            .explaining_nearby(WORK_SYMPTOMS),
+    )
+}

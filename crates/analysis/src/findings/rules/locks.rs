@@ -1,0 +1,271 @@
+use super::{RULE, Rule};
+use crate::findings::case::{CPU, Case, Dumps, IO, LOCK, WORKER_TIME};
+use crate::findings::code::{source_method, without_line};
+use crate::findings::finding::Finding;
+use crate::findings::recorded::Wanted;
+use crate::findings::sites::{Site, tally};
+use crate::findings::waits::is_contention;
+use crate::findings::words::{class, code, counted, listed, method, number, percent, time};
+use crate::threads::{Activity, ContendedLock};
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        name: "deadlock",
+        about: "Threads that wait for each other's locks in a cycle, in any thread dump, also those inside a recording. Always critical.",
+        check: deadlocks,
+        ..RULE
+    },
+    Rule {
+        name: "pinned-virtual-thread",
+        about: "Virtual threads that wait without giving up their carrier. A warning from a fifth of one carrier's time.",
+        reads: &[("VirtualThreadPinned", &["pinnedReason"])],
+        profiles: &[PINNED],
+        check: pinned,
+        ..RULE
+    },
+    Rule {
+        name: "lock-contention",
+        about: "Time spent waiting for a monitor or a `java.util.concurrent` lock, with the method that holds it: from thread \
+                dumps or, as a guess, from what else runs in the lock's class. A warning from 15% of worker time.",
+        profiles: &[OWNERS, SLEEPS],
+        peers: &["JavaBlocking", "ContextSwitch"],
+        check: contention,
+        ..RULE
+    },
+];
+
+const PINNED: Wanted = Wanted::events("jdk.VirtualThreadPinned").weighed_by("duration");
+const SLEEPS: Wanted = Wanted::events("jdk.ThreadSleep").weighed_by("duration");
+const OWNERS: Wanted = LOCK.with_target("previousOwner");
+const CONTENDED: f64 = 0.15;
+const ADVICE: &str = "Hold the lock only around the shared state, split it, or use a concurrent structure.";
+
+fn deadlocks(case: &Case) -> Vec<Finding> {
+    let Some(dumps) = case.dumps.iter().find(|dumps| !dumps.report.deadlocks.is_empty()) else { return Vec::new() };
+    let findings = dumps.report.deadlock_details.iter().take(3).map(|deadlock| {
+        let sites: Vec<_> = deadlock.stacks.iter().map(|stack| case.code.blame_in(stack).unwrap_or_default()).collect();
+        let mut places: Vec<_> = sites.iter().take(4).map(|site| method(site)).collect();
+        places.dedup();
+        let title = format!("{} are deadlocked in {}", counted(deadlock.threads.len(), "thread"), places.join(" and "));
+        let hypothesis = "They take the same locks in different orders. Take them in one order everywhere, or use tryLock with a time limit.";
+        let cycle = (0..deadlock.threads.len().min(8)).map(|at| {
+            [&deadlock.threads[at], &deadlock.locks[at], &deadlock.threads[(at + 1) % deadlock.threads.len()]].map(String::clone)
+        });
+        let behind = &deadlock.stuck_behind;
+        let finding = Finding::new(title, hypothesis, case.more_threads(dumps))
+            .fatal()
+            .blaming(sites.first().copied())
+            .table("The cycle", ["Thread", "Waits for", "Held by"], cycle)
+            .facts((!behind.is_empty()).then(|| format!("Stuck behind them: {}.", listed(behind))))
+            .explaining(&["stuck-thread", "starved-pool"]);
+        deadlock.threads.iter().zip(&deadlock.stacks).take(3).fold(finding, |it, (name, stack)| it.stack(format!("Thread {}", code(name)), stack))
+    });
+    findings.collect()
+}
+
+fn pinned(case: &Case) -> Vec<Finding> {
+    let hypothesis = "It blocks inside a synchronized block or a native frame, which keeps its carrier from other virtual threads. \
+                      Use a ReentrantLock there, or JDK 24 or later.";
+    let reason =
+        case.events("VirtualThreadPinned").last().map(|it| it.text("pinnedReason")).filter(|it| !it.is_empty());
+    let by_events = case.sites(PINNED).into_iter().take(2).map(|site| {
+        let carriers = case.per_second(site.seconds());
+        let title = format!(
+            "{} pins virtual threads for {}, which takes {} carriers out of use",
+            site.name(),
+            time(site.seconds()),
+            number(carriers)
+        );
+        Finding::new(title, hypothesis, case.more_of(PINNED, Some(&site)))
+            .costing(site.seconds() / case.worker_seconds, WORKER_TIME)
+            .fault_if(carriers >= 0.2)
+            .fact(format!(
+                "Pinned {}{}.",
+                counted(site.samples as usize, "time"),
+                reason.map(|it| format!(": {it}")).unwrap_or_default()
+            ))
+            .at("Pinned at", &site)
+            .explaining_nearby(&["lock-contention", "slow-socket-io", "slow-file-io"])
+    });
+    let by_dumps =
+        case.dumps.iter().filter(|dumps| dumps.is_given && case.profile(PINNED).is_none()).filter_map(|dumps| {
+            let pinned = &dumps.report.pinned;
+            let site = tally(pinned.iter().filter_map(|it| Some((without_line(it.at.as_ref()?), 1.0)))).first()?.0;
+            let title = format!("{} pinned to a carrier, in {}", counted(pinned.len(), "virtual thread"), method(site));
+            Some(
+                Finding::new(title, hypothesis, case.more_threads(dumps))
+                    .fault_if(true)
+                    .blaming(Some(site))
+                    .explaining(&["stuck-thread"]),
+            )
+        });
+    by_events.chain(by_dumps).collect()
+}
+
+fn contention(case: &Case) -> Vec<Finding> {
+    let (sites, mut findings) = (case.sites_where(LOCK, is_contention), Vec::new());
+    // Methods of one class that wait for one kind of lock are taken to wait for the same one.
+    let is_same_lock = |a: &Site, b: &Site| {
+        a.target() == b.target() && (!a.target().starts_with("java.") || class_of(&a.frame) == class_of(&b.frame))
+    };
+    for (rank, site) in
+        sites.iter().enumerate().filter(|(rank, site)| !sites[..*rank].iter().any(|it| is_same_lock(it, site)))
+    {
+        let others: Vec<_> = sites[rank + 1..].iter().filter(|it| is_same_lock(it, site)).collect();
+        let share = (site.seconds() + others.iter().map(|it| it.seconds()).sum::<f64>()) / case.worker_seconds;
+        if share >= CONTENDED || rank == 0 && share >= 0.02 {
+            findings.push(by_events(case, site, &others, share));
+        }
+    }
+    for dumps in case.dumps {
+        for lock in
+            dumps.report.contended_locks.iter().filter(|lock| !lock.deadlocked && !lock.waiter_stack.is_empty()).take(3)
+        {
+            let waiter = case.code.blame_in(&lock.waiter_stack).map(source_method);
+            // Events tell how long waits last, so a dump only adds what they missed.
+            let is_known = findings.iter().any(|it| {
+                it.severity > crate::findings::Severity::Info && waiter.iter().any(|waiter| it.near.contains(waiter))
+            });
+            findings.extend(by_dump(case, dumps, lock).filter(|_| !is_known));
+        }
+    }
+    findings
+}
+
+fn class_of(frame: &str) -> &str {
+    let class = frame.rsplit_once('.').map_or(frame, |(class, _)| class);
+    class.split("$$").next().unwrap_or(class)
+}
+
+/// Where the lock was taken or, failing that, where its owner is.
+fn holder<'a>(case: &Case, lock: &'a ContendedLock) -> Option<&'a str> {
+    let taken = lock.taken_at.as_deref().map(without_line);
+    let from = lock.owner_stack.iter().position(|frame| Some(without_line(frame)) == taken);
+    let waiting = case.code.blame_in(&lock.waiter_stack).map(class_of);
+    let beside = || lock.owner_stack.iter().rposition(|frame| Some(class_of(without_line(frame))) == waiting);
+    from.or_else(beside)
+        .and_then(|from| case.code.blame_in(&lock.owner_stack[from..]))
+        .or(taken)
+        .or(case.code.blame_in(&lock.owner_stack))
+}
+
+/// A lock that is waited for is held most of the time, by code that sleeps, reads or computes close by.
+fn probable_holder(case: &Case, waiter: &Site) -> Option<(String, Site)> {
+    let is_close = |frame: &str| {
+        [waiter.target(), class_of(&waiter.frame)].contains(&class_of(frame)) && !frame.starts_with("java.")
+    };
+    let is_caller = |frame: &str| frame != waiter.frame && waiter.stack.iter().any(|it| it == frame);
+    let inside = |frame: &str| is_close(frame) && !is_caller(frame);
+    let busy =
+        [SLEEPS, IO, CPU].into_iter().flat_map(|wanted| case.sites_where(wanted, |stack| stack.frames().any(inside)));
+    // What takes more than the whole time runs in several threads at once, so not under the lock.
+    let site = busy
+        .filter(|it| (0.1..1.1).contains(&case.per_second(it.seconds())))
+        .max_by(|a, b| a.amount.total_cmp(&b.amount))?;
+    Some((site.stack.iter().rfind(|frame| inside(frame))?.clone(), site))
+}
+
+fn by_events(case: &Case, site: &Site, others: &[&Site], share: f64) -> Finding {
+    let locks = case.dumps.iter().flat_map(|dumps| &dumps.report.contended_locks);
+    let waits_there = |lock: &&ContendedLock| {
+        case.code
+            .blame_in(&lock.waiter_stack)
+            .is_some_and(|at| at == site.frame || others.iter().any(|it| it.frame == at))
+    };
+    let dumped = locks.filter(|lock| lock.class == site.target() && !lock.owner_stack.is_empty()).find(waits_there);
+    let guessed = probable_holder(case, site).filter(|_| dumped.is_none());
+    let (held, held_in) = match (dumped.and_then(|lock| holder(case, lock)), &guessed) {
+        (Some(holder), _) => (format!(", held in {}", method(holder)), Some(holder)),
+        (None, Some((holder, _))) => (format!(", probably held in {}", method(holder)), Some(holder.as_str())),
+        (None, None) => (String::new(), None),
+    };
+    let title =
+        format!("{} waits {} of worker time for {}{held}", site.name(), percent(share), lock_name(site.target()));
+    let busy_in = dumped
+        .and_then(|lock| case.code.blame_in(&lock.owner_stack))
+        .or(guessed.as_ref().map(|(_, site)| site.frame.as_str()));
+    let hypothesis = match busy_in {
+        Some(busy) => {
+            format!("Threads queue while the owner is in {}. Move that work out of the lock. {ADVICE}", method(busy))
+        }
+        None => format!("Threads queue for one lock. {ADVICE} `jheft dump threads` shows who holds it."),
+    };
+    let owners = case.sites(OWNERS).into_iter().filter(|it| it.frame == site.frame).flat_map(|it| it.targets);
+    let owners: Vec<_> = owners.map(|(owner, _)| owner).filter(|owner| owner != "[none]").collect();
+    let (waits, threads) = (counted(site.samples as usize, "wait"), site.threads.iter().map(|(name, _)| name));
+    let mut finding = Finding::new(title, hypothesis, case.more_of(LOCK, Some(site)))
+        .costing(share, WORKER_TIME)
+        .fault_if(share >= CONTENDED && case.seconds >= 1.0 && site.samples >= 3)
+        .fact(format!("{waits} took {} in all, in {}.", time(site.seconds()), listed(threads)))
+        .facts((!owners.is_empty()).then(|| format!("The owners before them: {}.", listed(&owners))))
+        .facts(others.iter().map(|other| format!("{} waits {} for it too.", other.name(), time(other.seconds()))))
+        .at("Waiting", site)
+        .explaining_nearby(&["starved-pool", "stuck-thread", "cpu-hot-spot", "slow-file-io", "slow-socket-io"]);
+    finding.focus.page = "locks";
+    finding
+        .near
+        .extend(held_in.into_iter().chain(busy_in).chain(others.iter().map(|it| it.frame.as_str())).map(source_method));
+    match (dumped, guessed) {
+        (Some(lock), _) => {
+            finding.stack(format!("Owner {}", code(lock.owner.as_deref().unwrap_or_default())), &lock.owner_stack)
+        }
+        (None, Some((_, holder))) => finding.stack("Probable owner", &holder.stack),
+        (None, None) => finding,
+    }
+}
+
+/// A `java.util.concurrent` lock is recorded as its inner class.
+fn lock_name(recorded: &str) -> String {
+    class(if recorded.starts_with("java.util.concurrent.") {
+        recorded.split('$').next().unwrap_or(recorded)
+    } else {
+        recorded
+    })
+}
+
+fn by_dump(case: &Case, dumps: &Dumps, lock: &ContendedLock) -> Option<Finding> {
+    let (waiter, waiters) = (case.code.blame_in(&lock.waiter_stack)?, lock.waiters.len());
+    let working: usize =
+        dumps.report.stacks.iter().filter(|group| group.activity <= Activity::Running).map(|group| group.count).sum();
+    let is_lasting = lock.dumps > 1 || dumps.is_given && dumps.report.dumps.len() == 1;
+    // A recording's own dump is one moment of it; a long wait in that moment is in its events, unless it never ended.
+    let is_fault = if dumps.is_given {
+        is_lasting && (waiters > 1 || lock.same_owner)
+    } else {
+        waiters > 2 && (is_lasting || case.program_cores < 0.05)
+    };
+    let (holder, owner) = (holder(case, lock), lock.owner.as_deref());
+    let held = holder.map(|holder| format!(", held in {}", method(holder))).unwrap_or_default();
+    let title =
+        format!("{} has {} waiting for {}{held}", method(waiter), counted(waiters, "thread"), lock_name(&lock.class));
+    let busy_in = case.code.blame_in(&lock.owner_stack);
+    let hypothesis = match (busy_in, lock.owner_activity) {
+        (Some(busy), Some(activity)) => {
+            format!("The owner is {} in {} while it holds the lock. {ADVICE}", activity.describe(), method(busy))
+        }
+        _ => format!("The owner is unknown: {}. {ADVICE}", lock.owner_unknown.unwrap_or("it has no stack")),
+    };
+    let root = lock.root_blocker.as_deref().zip(lock.root_blocker_at.as_deref());
+    let mut finding =
+        Finding::new(title, hypothesis, case.more_threads(dumps))
+            .costing(
+                waiters as f64 / working.max(waiters + 1) as f64 * lock.dumps as f64 / dumps.report.dumps.len() as f64,
+                "working threads",
+            )
+            .fault_if(is_fault)
+            .blaming(Some(waiter))
+            .fact(format!(
+                "Contended in {} of {}. Waiting: {}.",
+                lock.dumps,
+                counted(dumps.report.dumps.len(), "dump"),
+                listed(&lock.waiters)
+            ))
+            .facts(root.map(|(root, at)| {
+                format!("The owner waits too, and the chain ends at {} in {}.", code(root), method(at))
+            }))
+            .stack("Waiting", &lock.waiter_stack)
+            .stack(format!("Owner {}", code(owner.unwrap_or_default())), &lock.owner_stack)
+            .explaining_nearby(&["starved-pool", "stuck-thread", "cpu-hot-spot", "slow-socket-io"]);
+    finding.near.extend(holder.into_iter().chain(busy_in).map(source_method));
+    (dumps.is_given || waiters > 2).then_some(finding)
+}

@@ -1,0 +1,161 @@
+use super::{RULE, Rule, WORK_SYMPTOMS, one};
+use crate::findings::case::Case;
+use crate::findings::code::without_line;
+use crate::findings::finding::Finding;
+use crate::findings::recorded::Wanted;
+use crate::findings::sites::tally;
+use crate::findings::trend::Trend;
+use crate::findings::words::{code, counted, listed, method, number};
+use crate::threads::Activity;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        name: "starved-pool",
+        about: "A pool whose threads all wait for a future, a connection, a lock or another thread. A warning when several \
+                dumps show it, when it is the only dump given, or when the recorded JVM stands still.",
+        check: starved,
+        ..RULE
+    },
+    Rule {
+        name: "stuck-thread",
+        about: "Threads that are held up at the same place in every dump given. A warning when they wait for a lock or a connection.",
+        check: stuck,
+        ..RULE
+    },
+    Rule {
+        name: "thread-growth",
+        about: "A number of threads that keeps rising, with the method that starts them. A warning from 25 more threads.",
+        reads: &[("JavaThreadStatistics", &["activeCount", "accumulatedCount"])],
+        profiles: &[STARTS],
+        check: |case| one(growth(case)),
+        ..RULE
+    },
+    Rule {
+        name: "thread-churn",
+        about: "Threads started for short tasks. A warning from 100 a second.",
+        check: |case| one(churn(case)),
+        ..RULE
+    },
+];
+
+const STARTS: Wanted = Wanted::events("jdk.ThreadStart");
+const MORE_THREADS: f64 = 25.0;
+
+fn starved(case: &Case) -> Vec<Finding> {
+    let Some(dumps) = case.dumps.iter().find(|dumps| !dumps.report.starved_pools.is_empty()) else { return Vec::new() };
+    let (report, taken) = (dumps.report, dumps.report.dumps.len());
+    let working: usize =
+        report.stacks.iter().filter(|group| group.activity <= Activity::Running).map(|group| group.count).sum();
+    let findings = report.starved_pools.iter().take(3).filter_map(|pool| {
+        let (site, activity, size) = (case.code.blame_in(&pool.blocked_stack)?, pool.blocked_by?, pool.threads.len());
+        let is_still = report.pools.iter().any(|last| last.name == pool.name && last.blocked == last.threads.len());
+        let is_lasting = pool.starved_in > 1 && pool.starved_in * 2 > taken || dumps.is_given && taken == 1;
+        let stands_still = !dumps.is_given && is_still && activity != Activity::Lock && case.program_cores < 0.1;
+        let title = format!("All {} of pool {} are {} in {}", counted(size, "thread"), code(&pool.name), activity.describe(), method(site));
+        let hypothesis = match activity {
+            Activity::Future => "Its tasks wait for other tasks. If those are queued on this same pool, they can never run: give them their own pool, or chain them without blocking.",
+            Activity::Resource => "The connections or permits are all taken. Look for code that does not give them back, or that holds one during slow work.",
+            Activity::Lock => "One lock lets its threads run only one at a time, so more threads will not help.",
+            _ => "Its threads wait for another thread to go on. See what that one is doing.",
+        };
+        // Threads that wait for a signal to start or to stop look the same.
+        let is_fault = (is_lasting || stands_still) && (activity != Activity::Handover || dumps.is_given);
+        let finding = Finding::new(title, hypothesis, case.more_threads(dumps))
+            .costing(size as f64 / working.max(size) as f64, "working threads")
+            .fault_if(is_fault)
+            .blaming(Some(site))
+            .fact(format!("Starved in {} of {}: {}.", pool.starved_in, counted(taken, "dump"), listed(&pool.threads)))
+            .stack("Most of them", &pool.blocked_stack)
+            .explaining(&["stuck-thread"]);
+        (is_fault || dumps.is_given).then_some(finding)
+    });
+    findings.collect()
+}
+
+fn stuck(case: &Case) -> Vec<Finding> {
+    let findings = case.dumps.iter().filter(|dumps| dumps.is_given).flat_map(|dumps| {
+        let threads = dumps.report.stuck_threads.iter().filter(|it| it.activity != Activity::Handover);
+        let places = tally(threads.clone().filter_map(|it| Some(((it.at.as_deref()?, it.activity), 1.0))));
+        places.into_iter().take(3).map(move |((at, activity), count)| {
+            let names = threads.clone().filter(|it| it.at.as_deref() == Some(at)).map(|it| &it.name);
+            let group = dumps.report.stacks.iter().find(|group| group.at.as_deref() == Some(at));
+            let frames = group.map_or(&[][..], |group| &group.frames[..group.frames.len().min(12)]);
+            let (site, taken) =
+                (case.code.blame_in(frames).unwrap_or(without_line(at)), counted(dumps.report.dumps.len(), "dump"));
+            let title = format!(
+                "{} {} in {} in all {taken}",
+                counted(count as usize, "thread"),
+                activity.describe(),
+                method(site)
+            );
+            Finding::new(
+                title,
+                "A call there takes very long, or never returns. Give it a time limit.",
+                case.more_threads(dumps),
+            )
+            .fault_if(matches!(activity, Activity::Lock | Activity::Resource))
+            .blaming(Some(site))
+            .fact(format!("Threads: {}.", listed(names)))
+            .stack("Stack", frames)
+        })
+    });
+    findings.collect()
+}
+
+fn growth(case: &Case) -> Option<Finding> {
+    let trend =
+        Trend::of(&case.series("JavaThreadStatistics", "activeCount")).filter(|it| it.is_steady && it.growth() >= 10.0);
+    let grown =
+        case.dumps.iter().find_map(|dumps| Some((dumps, dumps.report.growth.iter().find(|it| it.pool.is_none())?)));
+    let (first, last, more) = match (&trend, grown) {
+        (Some(trend), _) => (trend.first, trend.last, case.more_events("JavaThreadStatistics")),
+        (None, Some((dumps, all))) if dumps.is_given && all.last >= all.first + 10 => {
+            (all.first as f64, all.last as f64, case.more_threads(dumps))
+        }
+        _ => return None,
+    };
+    let crowd = case
+        .dumps
+        .iter()
+        .filter_map(|dumps| dumps.report.stacks.first())
+        .find(|group| group.count as f64 >= (last - first) / 2.0);
+    let pool = grown
+        .and_then(|(dumps, _)| dumps.report.growth.iter().find_map(|it| Some((it.pool.as_ref()?, it.first, it.last))));
+    let starter = case
+        .site(STARTS)
+        .filter(|site| site.share >= 0.3)
+        .or_else(|| case.caller_of(&["java.lang.Thread.<init>", "java.lang.Thread.start"]));
+    let waiting_in = crowd.and_then(|group| case.code.blame_in(&group.frames));
+    let place = match (&starter, waiting_in) {
+        (Some(site), _) => format!(", started in {}", site.name()),
+        (None, Some(site)) => format!(", and most are in {}", method(site)),
+        (None, None) => String::new(),
+    };
+    let title = format!("Threads keep growing, from {} to {}{place}", number(first), number(last));
+    let hypothesis = "Threads or pools are made and never ended. Share one bounded pool, and shut down what is made for a single task.";
+    let finding = Finding::new(title, hypothesis, more)
+        .costing((last - first) / last, "threads")
+        .fault_if(last - first >= MORE_THREADS && last >= 1.2 * first)
+        .blaming(waiting_in)
+        .facts(pool.map(|(name, first, last)| format!("Those named {} went from {first} to {last}.", code(name))))
+        .at("Started by", starter.as_ref())
+        .stack("Where most of them are", crowd.map_or(&[], |group| &group.frames[..group.frames.len().min(8)]));
+    Some(
+        finding
+            .explaining(&["thread-churn", "native-leak", "starved-pool", "stuck-thread"])
+            .explaining_nearby(WORK_SYMPTOMS),
+    )
+}
+
+fn churn(case: &Case) -> Option<Finding> {
+    let rate = case.rate("JavaThreadStatistics", "accumulatedCount").filter(|&rate| rate >= 20.0)?;
+    let site = case.site(STARTS).or_else(|| case.caller_of(&["java.lang.Thread.<init>", "java.lang.Thread.start"]));
+    let title = format!(
+        "{} starts {} threads a second",
+        site.as_ref().map_or("The program".into(), |it| it.name()),
+        number(rate)
+    );
+    let hypothesis = "Each task gets a thread of its own, which is costly to start. Use a pool, or virtual threads.";
+    let finding = Finding::new(title, hypothesis, case.more_of(STARTS, site.as_ref())).fault_if(rate >= 100.0);
+    Some(finding.at("Started by", site.as_ref()).explaining_nearby(WORK_SYMPTOMS))
+}

@@ -1,0 +1,103 @@
+//! Which waits hold work up, and which are only a thread's way of waiting for work.
+
+use super::case::{Case, IN_NATIVE, IO, LOCK, WALL};
+use super::code::source_method;
+use super::recorded::Wanted;
+use super::sites::{Site, Stack};
+
+pub(super) const PORTS: Wanted = IO.with_target("port");
+/// From here on, systems give out ports to the connecting side.
+const FIRST_CLIENT_PORT: u32 = 32_768;
+/// A read that takes longer than this on average waits for the next message, not for an answer.
+const LONGEST_ANSWER_SECONDS: f64 = 5.0;
+
+/// Idle workers queue for their queue's lock too.
+const FETCHING_WORK: [&str; 7] = [
+    "ThreadPoolExecutor.getTask",
+    "Queue.take",
+    "Queue.poll",
+    "Deque.take",
+    "ReferenceQueue.",
+    "TimerThread.mainLoop",
+    "Socket.accept",
+];
+const SOCKETS: [&str; 5] =
+    ["java.net.Socket", "sun.nio.ch.Socket", "sun.nio.ch.NioSocketImpl", "sun.nio.ch.Net.poll", "sun.security.ssl."];
+const FILES: [&str; 8] = [
+    "java.io.FileInputStream.",
+    "java.io.FileOutputStream.",
+    "java.io.RandomAccessFile.",
+    "java.io.FileDescriptor.sync",
+    "sun.nio.ch.FileChannelImpl.",
+    "java.io.UnixFileSystem.",
+    "java.io.WinNTFileSystem.",
+    "sun.nio.fs.UnixNativeDispatcher.",
+];
+/// Parts of the names of code that reads requests or messages as they come, in lower case.
+#[rustfmt::skip]
+const SERVING: &[&str] = &[
+    "server", ".serve", "accept", "listen", "readrequest", "parserequest", "nextrequest", "handlemessages", "connectionhandler",
+    "handleconnection", "handleclient", "keepalive", "heartbeat", "subscri", "receiver", "readerthread", "readloop", "mainloop",
+];
+
+pub(super) fn is_contention(stack: &Stack) -> bool {
+    !stack.has(&FETCHING_WORK)
+}
+
+pub(super) fn is_socket(stack: &Stack) -> bool {
+    stack.frames().take(8).any(is_socket_frame) && !stack.has(&[".accept", "socketAccept"])
+}
+
+pub(super) fn is_socket_frame(frame: &str) -> bool {
+    SOCKETS.iter().any(|start| frame.starts_with(start))
+}
+
+/// Pipes and the terminal are read through the same classes, and have no path.
+pub(super) fn is_file(stack: &Stack) -> bool {
+    let is_stream = stack.target() == "[none]"
+        || stack.target().is_empty()
+            && stack.leaf().starts_with("java.io.FileInputStream.read")
+            && stack.has(&["Reader.", "Scanner.", "Process"]);
+    stack.frames().take(8).any(|frame| FILES.iter().any(|start| frame.starts_with(start)))
+        && !(is_stream && stack.leaf().contains(".read"))
+}
+
+pub(super) fn is_serving(method: &str) -> bool {
+    let mut names = method.rsplit('.');
+    let name = format!("{1}.{0}", names.next().unwrap_or_default(), names.next().unwrap_or_default()).to_lowercase();
+    SERVING.iter().any(|part| name.contains(part))
+}
+
+/// The sites that wait for an answer on a socket.
+pub(super) fn socket_sites(case: &Case) -> Vec<Site> {
+    let accepting = case.sites_where(IN_NATIVE, |stack| stack.has(&["Net.accept", "socketAccept", "Impl.accept0"]));
+    let ports = case.sites(PORTS);
+    let is_idle = |site: &Site| {
+        let ports = ports.iter().filter(|it| it.frame == site.frame).flat_map(|it| &it.targets);
+        let ports: Vec<u32> = ports.filter_map(|(port, _)| port.parse().ok()).collect();
+        let is_to_a_service = ports.first().is_some_and(|port| (1..FIRST_CLIENT_PORT).contains(port));
+        let accepts = |method: &String| accepting.iter().any(|it| it.method == *method);
+        let is_server = ports.len() > 2
+            || is_serving(&site.method)
+            || site.stack.iter().map(|it| source_method(it)).any(|it| accepts(&it));
+        site.seconds() / site.samples as f64 > LONGEST_ANSWER_SECONDS || is_server && !is_to_a_service
+    };
+    case.sites_where(IO, is_socket).into_iter().filter(|site| !is_idle(site)).collect()
+}
+
+/// The sites that use files, by their events or, where thresholds hid more than that, by samples.
+pub(super) fn file_sites(case: &Case) -> Vec<(Site, Wanted)> {
+    let by = |wanted| case.sites_where(wanted, is_file).into_iter().map(move |site| (site, wanted));
+    let mut sites: Vec<_> = by(IO).chain(by(WALL)).collect();
+    sites.sort_by(|a, b| b.0.amount.total_cmp(&a.0.amount));
+    let mut seen = rustc_hash::FxHashSet::default();
+    sites.retain(|(site, _)| seen.insert(site.frame.clone()));
+    sites
+}
+
+/// All the time in which work was held up.
+pub(super) fn seconds(case: &Case) -> f64 {
+    let locks = case.stacks(LOCK).filter(is_contention).map(|stack| stack.weight.amount as f64 / 1e9);
+    let files = file_sites(case).into_iter().map(|(site, _)| site);
+    locks.chain(socket_sites(case).into_iter().chain(files).map(|site| site.seconds())).sum()
+}

@@ -1,0 +1,174 @@
+//! Prose with tables, for a terminal or as Markdown. Names from files stay text in both.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::output::{self, Out};
+use crate::table::{Align, TextTable};
+use crate::text::printable;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    #[value(alias = "md")]
+    Markdown,
+    Html,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub struct DocumentArgs {
+    /// Give the result as JSON
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// [default: by the ending of -o, or text]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write to this file: .md, .html, .json, or text
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub struct Document<'a> {
+    out: &'a mut dyn Write,
+    is_markdown: bool,
+    indent: usize,
+}
+
+impl DocumentArgs {
+    fn format(&self) -> Format {
+        let ending =
+            self.output.as_ref().and_then(|path| path.extension()).map(|it| it.to_string_lossy().to_lowercase());
+        self.format.or(self.json.then_some(Format::Json)).unwrap_or(match ending.as_deref() {
+            Some("json") => Format::Json,
+            Some("md" | "markdown") => Format::Markdown,
+            Some("html" | "htm") => Format::Html,
+            _ => Format::Text,
+        })
+    }
+
+    pub fn is_html(&self) -> bool {
+        self.format() == Format::Html
+    }
+
+    pub fn write(
+        &self,
+        result: &impl Serialize,
+        prose: impl FnOnce(&mut Document) -> io::Result<()>,
+        page: impl FnOnce(Out) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        output::write(self.output.as_deref(), |out| match self.format() {
+            Format::Json => output::json(result, out),
+            Format::Html => page(out),
+            format => prose(&mut Document { out, is_markdown: format == Format::Markdown, indent: 0 }),
+        })
+    }
+}
+
+/// What stands between backticks is code. Everything else that Markdown or HTML would act on is escaped.
+pub fn markdown(text: &str) -> String {
+    let text = printable(text);
+    let parts: Vec<_> = text.split('`').collect();
+    let part = |(index, part): (usize, &&str)| match index % 2 == 1 {
+        true if index + 1 < parts.len() && !part.is_empty() => format!("`{part}`"),
+        _ => escaped(part),
+    };
+    parts.iter().enumerate().map(part).collect()
+}
+
+fn escaped(text: &str) -> String {
+    let escape = |c: char| match c {
+        '<' => "&lt;".to_owned(),
+        '&' => "&amp;".to_owned(),
+        '\\' | '*' | '_' | '[' | ']' | '#' | '~' | '$' | '@' | '!' => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
+
+impl<'a> Document<'a> {
+    pub fn text(out: &'a mut dyn Write) -> Self {
+        Self { out, is_markdown: false, indent: 0 }
+    }
+
+    fn plain(&mut self, lead: &str, text: &str) -> io::Result<()> {
+        writeln!(self.out, "{:1$}{lead}{2}", "", self.indent, printable(text))
+    }
+
+    pub fn heading(&mut self, text: &str) -> io::Result<()> {
+        if self.is_markdown {
+            writeln!(self.out, "### {}\n", markdown(text))
+        } else {
+            writeln!(self.out, "\n{}", printable(text))
+        }
+    }
+
+    pub fn line(&mut self, text: &str) -> io::Result<()> {
+        if self.is_markdown { writeln!(self.out, "{}\n", markdown(text)) } else { self.plain("", text) }
+    }
+
+    pub fn items(&mut self, items: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {
+        let lead = if self.indent > 0 { "- " } else { "" };
+        for item in items {
+            if self.is_markdown {
+                writeln!(self.out, "- {}", markdown(item.as_ref()))
+            } else {
+                self.plain(lead, item.as_ref())
+            }?;
+        }
+        if self.is_markdown { writeln!(self.out) } else { Ok(()) }
+    }
+
+    /// Indented in Markdown too, since no line can end such a block.
+    pub fn code(&mut self, lines: &[String]) -> io::Result<()> {
+        if !self.is_markdown {
+            return lines.iter().try_for_each(|line| self.plain("  ", line));
+        }
+        lines.iter().try_for_each(|line| writeln!(self.out, "    {}", printable(line)))?;
+        writeln!(self.out)
+    }
+
+    /// A column whose cells all begin as figures do is aligned to the right.
+    pub fn table(
+        &mut self,
+        columns: &[impl AsRef<str>],
+        rows: impl IntoIterator<Item = Vec<String>>,
+    ) -> io::Result<()> {
+        let rows: Vec<_> = rows.into_iter().collect();
+        let is_figure =
+            |cell: &String| cell.is_empty() || cell.starts_with(|c: char| c.is_ascii_digit() || "+-".contains(c));
+        let align = |at: usize| if rows.iter().all(|row| is_figure(&row[at])) { Align::Right } else { Align::Left };
+        if !self.is_markdown {
+            let mut table = TextTable::new(columns.iter().enumerate().map(|(at, name)| (name.as_ref(), align(at))));
+            rows.iter().for_each(|row| table.row(row));
+            return table.write(self.out, self.indent);
+        }
+        let line = |cells: Vec<&str>| {
+            cells.iter().map(|cell| format!(" {} |", markdown(cell).replace('|', "\\|"))).collect::<String>()
+        };
+        let rules: String =
+            (0..columns.len()).map(|at| if align(at) == Align::Right { "--:|" } else { "---|" }).collect();
+        writeln!(self.out, "|{}\n|{rules}", line(columns.iter().map(AsRef::as_ref).collect()))?;
+        rows.iter().try_for_each(|row| writeln!(self.out, "|{}", line(row.iter().map(String::as_str).collect())))?;
+        writeln!(self.out)
+    }
+
+    pub fn indented(&mut self, content: impl FnOnce(&mut Self) -> io::Result<()>) -> io::Result<()> {
+        self.indent += 2;
+        let result = content(self);
+        self.indent -= 2;
+        result
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_stay_text_in_markdown() {
+        assert_eq!(markdown("`A$B.<init>` in <b>[x](y)\n`<i>"), r"`A$B.<init>` in &lt;b>\[x\](y)\\n&lt;i>");
+    }
+}
