@@ -40,8 +40,9 @@ export function formatPercent(fraction: number): string {
   return `${formatCount(Number((100 * fraction).toFixed(fraction < 0.1 ? 1 : 0)))}%`;
 }
 
-/** A relative change with its sign: "+41%", "−4.1%". */
+/** A relative change with its sign: "+41%", "−4.1%". From ten times on, a factor: "×12.5". */
 export function formatChange(change: number): string {
+  if (change >= 9) return `×${formatCount(1 + change)}`;
   const size = formatPercent(Math.abs(change));
   return size === "0%" ? size : `${change < 0 ? "−" : "+"}${size}`;
 }

@@ -50,3 +50,9 @@ export function towers(count: number, height: number): Profile {
   const frame = depth.map((d, i) => (d === 0 || d === height - 1 ? shared + Math.floor(i / height) : i % shared));
   return { unit: "samples", names, kinds: names.map(() => "java"), frame, depth, self: depth.map((d) => Number(d === height - 1)) };
 }
+
+/** The union of two profiles, with each side's weights. */
+export function differenceOf(before: WeightedStack[], after: WeightedStack[], unit = "samples"): Profile {
+  const weightless = (stacks: WeightedStack[]) => stacks.map(([frames]): WeightedStack => [frames, 0]);
+  return { ...profileOf([...weightless(before), ...after], unit), before: profileOf([...before, ...weightless(after)]).self };
+}

@@ -59,7 +59,7 @@ export function plot(host: HTMLElement, chart: Chart, columns: uPlot.AlignedData
       ...options,
       series: [{}, ...(style === "stacked" ? series.reverse() : series)],
       legend: { show: false },
-      padding: [8, 12, 0, 0],
+      padding: [8, 20, 0, 0],
       scales: { x: { time: false, range }, y: { range: (_, __, most) => [0, most * 1.05 || 1] } },
       axes: [
         { ...axis, size: 24, space: 90, incrs: TIME_STEPS, values: (_, ticks, __, ___, step) => ticks.map((tick) => formatClock(tick, step)) },

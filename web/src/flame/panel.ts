@@ -1,8 +1,10 @@
 import { element } from "../element";
 import { currentTheme, watchTheme } from "../theme";
 import { FlameGraph } from "./flame-graph";
+import { Layout, MIN_WIDTH } from "./layout";
 import { legendOf } from "./legend";
 import type { Profile } from "./profile";
+import { ROOT } from "./stacks";
 import { FlameState, type FlameView } from "./state";
 import { Toolbar } from "./toolbar";
 
@@ -12,6 +14,8 @@ export interface FlameOptions {
   onView?: (view: FlameView) => void;
 }
 
+/** More rows than any page shows at once. */
+const TALL = 50;
 const KEYS = [["/", "search"], ["← ↑ ↓ →", "move"], ["Enter", "zoom"], ["Esc", "reset"]];
 
 /** A flame graph with its toolbar and legend. `host` must have a height. It needs flame.css. */
@@ -86,8 +90,10 @@ export class FlamePanel {
     const { profile, theme, total, tree } = this.state;
     this.legend.replaceChildren(...legendOf(profile, theme));
     this.empty.hidden = total > 0;
-    // For a page that sizes the graph to its content.
-    this.stage.style.setProperty("--flame-rows", String(tree.stacks.height + 1));
+    // For a page that sizes the graph to its content: the rows with a frame of 1% or more, and some air.
+    const coarse = new Layout(tree, ROOT, 100 * MIN_WIDTH);
+    coarse.row(TALL);
+    this.stage.style.setProperty("--flame-rows", String(coarse.rowCount + 2));
   }
 }
 
