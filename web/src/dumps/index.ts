@@ -1,0 +1,1 @@
+export { DumpsView } from "./dumps-view";

@@ -1,0 +1,64 @@
+import type { PageContext } from "../api";
+import { button, element, svgElement, type Content } from "../element";
+import { formatCount, formatExact } from "../format";
+import { simpleName } from "../heap/labels";
+import { ACTIVITIES } from "./activity";
+import type { Jam, Subject, WaitNode } from "./wait-layout";
+
+// In pixels. The gutter on the left is for the edge that closes a cycle.
+const WIDTH = 216;
+const HEIGHT = 44;
+const COLUMN = WIDTH + 14;
+const ROW = HEIGHT + 32;
+const GUTTER = 22;
+const NAMED = 3;
+
+/** Draws a jam with its cause on top. Every arrow points at what is being waited for. */
+export function jamCard(context: PageContext, jam: Jam): HTMLElement {
+  const { nodes } = jam;
+  const closing = nodes.findLast((node) => node.inCycle);
+  const leftOf = ({ column }: WaitNode): number => (closing ? GUTTER : 0) + column * COLUMN;
+  const width = leftOf(nodes[nodes.length - 1]) + WIDTH;
+  const height = nodes.reduce((most, { row }) => Math.max(most, row), 0) * ROW + HEIGHT;
+
+  const edges = nodes.flatMap((node) => {
+    if (!node.above) return [];
+    const [x, y] = [leftOf(node) + 24, node.row * ROW];
+    const [toX, toY] = [leftOf(node.above) + 24, node.above.row * ROW + HEIGHT];
+    const label = svgElement("text", { x: x + 7, y: y - 5 }, "lock" in node.subject ? "held by" : "waits for");
+    return [svgElement("path", { class: node.inCycle ? "cycle" : "", d: `M${x} ${y}V${toY + 13}H${toX}V${toY + 1}m-4 6l4-6l4 6` }), label];
+  });
+  if (closing) edges.push(svgElement("path", { class: "cycle", d: `M${GUTTER} ${HEIGHT / 2}H2V${closing.row * ROW + HEIGHT / 2}H${GUTTER - 1}m-6-4l6 4l-6 4` }));
+
+  const boxes = nodes.map((node) => {
+    const box = boxOf(context, node.subject);
+    box.classList.toggle("cycle", node.inCycle);
+    Object.assign(box.style, { left: `${leftOf(node)}px`, top: `${node.row * ROW}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` });
+    return box;
+  });
+  const drawing = element("div", "jam-drawing", svgElement("svg", { width, height, "aria-hidden": "true" }, ...edges), ...boxes);
+  return element("section", "card jam", element("h3", "", ...titleOf(jam)), element("div", "scrolls", drawing));
+}
+
+function titleOf({ nodes, waiting }: Jam): Content[] {
+  const deadlocked = nodes.filter(({ inCycle, subject }) => inCycle && "threads" in subject).length;
+  if (deadlocked > 0) {
+    const behind = waiting > deadlocked ? `, ${formatCount(waiting - deadlocked)} behind` : "";
+    return [element("span", "badge critical", "↻ Deadlock"), ` ${formatExact(deadlocked, "threads")}${behind}`];
+  }
+  const cause = nodes[0].subject;
+  return [`${formatExact(waiting, "threads")} behind ${"lock" in cause ? "an unknown owner" : cause.threads[0].name}`];
+}
+
+function boxOf({ go }: PageContext, subject: Subject): HTMLElement {
+  const line = (tag: "div" | "code", text: string): HTMLElement => Object.assign(element(tag, "", simpleName(text)), { title: text });
+  if ("lock" in subject) return element("div", "jam-lock", line("div", subject.lock.class ?? "Lock"), line("code", subject.lock.lock));
+
+  const { threads, count } = subject;
+  const [{ activity, at }] = threads;
+  const links = threads.slice(0, NAMED).map(({ name, row }) => Object.assign(button("link", name, () => go({ row: String(row) })), { title: name }));
+  const names = element("div", "", element("span", "sign", ACTIVITIES[activity].sign), count > NAMED ? `${formatCount(count)}: ` : "", ...links);
+  const places = new Set(threads.map((thread) => thread.at));
+  const where = line("code", places.size > 1 ? `in ${places.size} places` : (at ?? ACTIVITIES[activity].name));
+  return Object.assign(element("div", `jam-thread ${ACTIVITIES[activity].tone}`, names, where), { title: ACTIVITIES[activity].name });
+}

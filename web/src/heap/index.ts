@@ -1,0 +1,1 @@
+export { HeapView } from "./heap-view";
