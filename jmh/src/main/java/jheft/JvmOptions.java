@@ -1,0 +1,35 @@
+package jheft;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The options that a fork needs from its start. */
+final class JvmOptions {
+    private JvmOptions() {}
+
+    /** Leaves out what the JVM refuses: one without a flight recorder would not start, and so give no scores. */
+    static List<String> acceptedBy(String java, Options options) {
+        List<String> accepted = new ArrayList<>();
+        // Without this, time in inlined methods is charged to the nearest safepoint.
+        offer(java, accepted, "-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints");
+        if (options.isAsync) {
+            offer(java, accepted, "--enable-native-access=ALL-UNNAMED");
+        } else {
+            offer(java, accepted, "-XX:FlightRecorderOptions=stackdepth=" + options.stackDepth);
+        }
+        return accepted;
+    }
+
+    private static void offer(String java, List<String> accepted, String... options) {
+        List<String> trial = new ArrayList<>(Arrays.asList(options));
+        trial.add("-version");
+        try {
+            Command.run(java, trial);
+            accepted.addAll(Arrays.asList(options));
+        } catch (IOException refused) {
+            // If the profiler cannot do without them, it says so in the fork.
+        }
+    }
+}
