@@ -52,7 +52,8 @@ byId("about").append(...report.about.map((line) => element("li", "", line)));
 
 addCharts(charts);
 const reveal = new Map<string | null, (method: string | null) => void>(flames.map((flame) => [flame.profile, addFlame(flame)]));
-new FindingsView(byId("findings"), report, {
-  canFocus: ({ profile }) => reveal.has(profile),
-  onFocus: ({ profile, method }) => reveal.get(profile)?.(method),
-});
+// Flame graphs are all that a finding can lead to here.
+for (const finding of report.findings) {
+  finding.focus = finding.focus && reveal.has(finding.focus.profile) ? { ...finding.focus, page: "profiles" } : null;
+}
+new FindingsView(byId("findings"), report, { onFocus: ({ profile, method }) => reveal.get(profile)?.(method) });

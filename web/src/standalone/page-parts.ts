@@ -1,6 +1,8 @@
 // What the self-contained pages have in common.
 import { currentTheme, followSystemTheme, setTheme, watchTheme } from "../theme";
 
+const PAPER_WIDTH = "720px";
+
 export function byId(id: string): HTMLElement {
   const found = document.getElementById(id);
   if (!found) throw new Error(`The page has no #${id}.`);
@@ -21,7 +23,13 @@ export function connectTheme(toggle: HTMLElement): void {
   });
   addEventListener("beforeprint", () => {
     const onScreen = currentTheme();
+    // Canvases are printed as they are now, so they are painted again at about the paper's width.
+    document.body.style.width = PAPER_WIDTH;
     setTheme("light");
-    addEventListener("afterprint", () => setTheme(onScreen), { once: true });
+    const restore = (): void => {
+      document.body.style.width = "";
+      setTheme(onScreen);
+    };
+    addEventListener("afterprint", restore, { once: true });
   });
 }
