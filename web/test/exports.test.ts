@@ -6,12 +6,11 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Ajv } from "ajv";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { jheft, SHOP } from "./binary";
 import { launchChromium, openFile } from "./browser";
 import type { WeightedStack } from "./profiles";
 
 const WEB = resolve(import.meta.dirname, "..");
-const JHEFT = process.env.JHEFT ?? resolve(WEB, "../target/release/jheft");
-const RECORDING = resolve(WEB, "../examples/shop/shop.jfr");
 const SPEEDSCOPE = resolve(WEB, "node_modules/speedscope/dist/release");
 const PROFILER_CLI = resolve(WEB, "node_modules/.bin/profiler-cli");
 
@@ -23,7 +22,7 @@ afterAll(async () => {
 });
 
 function flame(...options: string[]) {
-  return execFileSync(JHEFT, ["flame", RECORDING, "-p", "alloc", ...options], { encoding: "utf8", maxBuffer: Infinity });
+  return jheft("flame", SHOP, "-p", "alloc", ...options);
 }
 
 function write(name: string, ...options: string[]) {
