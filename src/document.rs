@@ -49,6 +49,10 @@ impl DocumentArgs {
         })
     }
 
+    pub fn is_file(&self) -> bool {
+        self.output.is_some()
+    }
+
     pub fn is_html(&self) -> bool {
         self.format() == Format::Html
     }
@@ -103,6 +107,11 @@ impl<'a> Document<'a> {
         } else {
             writeln!(self.out, "\n{}", printable(text))
         }
+    }
+
+    /// A heading with nothing above it.
+    pub fn title(&mut self, text: &str) -> io::Result<()> {
+        if self.is_markdown { self.heading(text) } else { writeln!(self.out, "{}\n", printable(text)) }
     }
 
     pub fn line(&mut self, text: &str) -> io::Result<()> {

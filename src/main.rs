@@ -21,8 +21,8 @@ use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    assemble, disassemble, dump, export, flame, gc, heap, metadata, open, ps, record, report, scrub, summary, threads,
-    top, view,
+    assemble, compare, disassemble, dump, export, flame, gc, heap, metadata, open, ps, record, report, scrub, summary,
+    threads, top, view,
 };
 
 #[global_allocator]
@@ -51,6 +51,8 @@ enum Command {
     Report(report::Args),
     /// Explore the files in a browser
     Open(open::Args),
+    /// Tell whether a change helped, from several runs before and after it
+    Compare(compare::Args),
     /// Draw a profile as a flame graph, or export it for another tool
     Flame(flame::Args),
     /// List a profile's heaviest methods, threads, classes, locks or files
@@ -96,6 +98,7 @@ enum Command {
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
+        Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Flame(args)) => flame::run(args),
         Some(Command::Top(args)) => top::run(args),
         Some(Command::Summary(args)) => summary::run(args),

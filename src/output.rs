@@ -123,7 +123,7 @@ fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyho
 }
 
 /// What `jheft print` wrote may quote a thread dump, and is known by the brace after its first event's name.
-fn is_evidence(bytes: &[u8]) -> bool {
+pub fn is_evidence(bytes: &[u8]) -> bool {
     let is_printed = || bytes.split(|&byte| byte == b'\n').next().is_some_and(|line| line.ends_with(b" {"));
     jheft_jfr::Recording::recognises(bytes)
         || bytes.starts_with(b"JAVA PROFILE")

@@ -1,6 +1,7 @@
 //! One file for each command: its flags, and its result as text.
 
 pub mod assemble;
+pub mod compare;
 pub mod disassemble;
 pub mod dump;
 pub mod export;

@@ -64,14 +64,14 @@ struct EngineArgs {
 }
 
 impl EngineArgs {
-    fn engine(self) -> anyhow::Result<Engine> {
+    fn engine(self, duration: Option<Duration>) -> anyhow::Result<Engine> {
         let Self { engine, settings, set, event: mut events, interval, filter, lib } = self;
         if engine.as_deref() != Some("async") {
             ensure!(
                 events.is_empty() && interval.is_none() && !filter,
                 "--event, --interval and --filter go with --engine async"
             );
-            return Ok(Engine::Flight(Settings { base: settings, overrides: set }));
+            return Ok(Engine::Flight(Settings { base: settings, overrides: set, duration }));
         }
         ensure!(settings.is_none() && set.is_empty(), "--settings and --set go with --engine jfr");
         if events.is_empty() {
@@ -90,9 +90,12 @@ impl EngineArgs {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { target, command, duration, delay, last, destination, engine } = args;
-    let engine = engine.engine()?;
+    let engine = engine.engine(duration)?;
     let Some(target) = target else {
-        std::process::exit(launch(&Launch { command: &command, engine: &engine, delay, duration }, &destination)?)
+        std::process::exit(launch(
+            &Launch { command: &command, engine: &engine, delay, duration, output_to_stderr: false },
+            &destination,
+        )?)
     };
     interrupt::catch()?;
     let jvm = Jvm::find(&target)?;
@@ -134,7 +137,7 @@ fn record(jvm: &Jvm, engine: &Engine, delay: Duration, duration: Duration) -> an
 }
 
 /// Recordings that run at the same time share their events, so another's may have brought secrets into ours.
-fn save(product: Product, destination: &Destination, engine: &Engine) -> anyhow::Result<PathBuf> {
+pub fn save(product: Product, destination: &Destination, engine: &Engine) -> anyhow::Result<PathBuf> {
     destination.save(|draft| {
         evidence::take(product, draft)?;
         if let Engine::Flight(settings) = engine

@@ -85,7 +85,11 @@ fn open(path: &Path) -> Result<Argument, Error> {
         let open = |file: &PathBuf| {
             Input::open(file).map_or_else(|error| vec![Err(error)], |inputs| inputs.into_iter().map(Ok).collect())
         };
-        jheft_input::files_in(path)?.par_iter().flat_map_iter(open).collect()
+        // As a shell's `*` does. `jheft.Profiler` keeps earlier runs in hidden folders.
+        let is_hidden = |file: &PathBuf| {
+            file.iter().skip(path.iter().count()).any(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
+        jheft_input::files_in(path)?.par_iter().filter(|file| !is_hidden(file)).flat_map_iter(open).collect()
     } else {
         Input::open(path)?.into_iter().map(Ok).collect()
     };

@@ -11,6 +11,7 @@
 //! ```
 
 mod collapsed;
+pub mod compare;
 mod error;
 mod events;
 pub mod explore;

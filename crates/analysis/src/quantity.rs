@@ -12,17 +12,21 @@ const NANOS: [(&str, f64); 9] = [
     ("d", 8.64e13),
 ];
 
-fn split(text: &str) -> Option<(f64, &str)> {
+pub(crate) fn split(text: &str) -> Option<(f64, &str)> {
     let text = text.trim();
     let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic() || c == '%').unwrap_or(text.len()));
     Some((number.trim().parse().ok()?, unit))
 }
 
+/// The nanoseconds in a unit such as `ms`.
+pub fn nanos_in(unit: &str) -> Option<f64> {
+    NANOS.iter().find(|(name, _)| *name == unit).map(|(_, size)| *size)
+}
+
 /// `20ms`, `1.5 s`, `5m`. Only zero needs no unit.
 pub fn parse_nanos(text: &str) -> Option<i64> {
     let (number, unit) = split(text)?;
-    let size = NANOS.iter().find(|(name, _)| *name == unit).map(|(_, size)| *size);
-    size.or((number == 0.0 && unit.is_empty()).then_some(0.0)).map(|size| (number * size).round() as i64)
+    nanos_in(unit).or((number == 0.0 && unit.is_empty()).then_some(0.0)).map(|size| (number * size).round() as i64)
 }
 
 /// `512`, `64k`, `1MiB`. As in the JVM's own flags, a megabyte is 1024 kilobytes however it is spelled.

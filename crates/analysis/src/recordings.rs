@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use jheft_input::progress;
+use jheft_input::{Input, progress};
 use jheft_jfr::{Chunk, Metadata, Recording, Type};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -41,6 +41,11 @@ impl Recordings {
             left_out.extend(errors.map(|error| error.to_string()));
         }
         Ok(Self::new(files, left_out))
+    }
+
+    /// Fails unless every input is one.
+    pub(crate) fn of(inputs: Vec<Input>) -> Result<Self, Error> {
+        Ok(Self::new(inputs.into_par_iter().map(Recording::read).collect::<Result<_, _>>()?, Vec::new()))
     }
 
     /// Two dumps of one running recording share chunks, which must count once.

@@ -29,6 +29,8 @@ pub struct Launch<'a> {
     pub delay: Option<Duration>,
     /// Until the command ends, if there is none.
     pub duration: Option<Duration>,
+    /// Keeps this process's standard output for its own result.
+    pub output_to_stderr: bool,
 }
 
 pub struct Launched {
@@ -46,8 +48,14 @@ impl Launch<'_> {
         // Java 17 and later can keep the recorder's greeting off the program's output; older ones refuse the option.
         let quiet = (java_version(program.as_ref()) >= Some(17)).then_some("-Xlog:jfr+startup=off");
         let running = || format!("cannot run {}", program.display());
-        let mut child =
-            Command::new(program).args(quiet).args(&self.command[1..]).env(OPTIONS, options).spawn().doing(running)?;
+        let output = if self.output_to_stderr { std::io::stderr().into() } else { std::process::Stdio::inherit() };
+        let mut child = Command::new(program)
+            .args(quiet)
+            .args(&self.command[1..])
+            .env(OPTIONS, options)
+            .stdout(output)
+            .spawn()
+            .doing(running)?;
         // Only now, so that the command inherits the signals that were ignored.
         let mut forwarder = Forwarder::new().doing(running)?;
         let mut deadline = self.duration.map(|duration| Instant::now() + self.delay.unwrap_or_default() + duration);

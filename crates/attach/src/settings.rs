@@ -3,6 +3,7 @@
 
 use std::path::Path;
 use std::str::FromStr;
+use std::time::Duration;
 
 use crate::error::{Doing, Error};
 use crate::jvm::Jvm;
@@ -24,16 +25,19 @@ const DETAILED: &[&str] = &[
     "SocketWrite#throttle=off",
     "FileRead#throttle=off",
     "FileWrite#throttle=off",
-    "ThreadDump#period=10s",
     #[cfg(target_os = "linux")]
     "CPUTimeSample#enabled=true",
 ];
+
+const DUMP_PERIOD: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Settings {
     /// `default`, `profile` or a `.jfc` file, in place of jheft's own.
     pub base: Option<String>,
     pub overrides: Vec<Override>,
+    /// Where it is known, so that a short recording has thread dumps too.
+    pub duration: Option<Duration>,
 }
 
 /// `EVENT#SETTING=VALUE`, as the JDK writes it.
@@ -80,7 +84,11 @@ impl Settings {
             )?,
             None => self.base.clone().unwrap_or_else(|| "profile".into()),
         };
-        let ours = [(self.file().is_none(), PRIVATE), (self.base.is_none() && is_alone, DETAILED)];
+        // A deadlock leaves no other event.
+        let period = self.duration.map_or(DUMP_PERIOD, |it| (it * 2 / 5).clamp(Duration::from_secs(1), DUMP_PERIOD));
+        let (dumps, is_detailed) =
+            (format!("ThreadDump#period={}s", period.as_secs()), self.base.is_none() && is_alone);
+        let ours = [(self.file().is_none(), PRIVATE), (is_detailed, DETAILED), (is_detailed, &[dumps.as_str()])];
         let ours = ours
             .into_iter()
             .filter(|(is_wanted, _)| *is_wanted)

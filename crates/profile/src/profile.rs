@@ -84,6 +84,16 @@ impl Profile {
         builder.finish(self.unit.clone())
     }
 
+    /// Without each stack's first frame, such as its thread.
+    pub fn without_roots(&self) -> Self {
+        let builder = ProfileBuilder::default();
+        builder.add_all(self, |stack, weight| {
+            stack.remove(0);
+            weight
+        });
+        builder.finish(self.unit.clone())
+    }
+
     /// Turns each stack round, so that leaves become roots.
     pub fn reverse(&mut self) {
         for stack in &self.stacks {

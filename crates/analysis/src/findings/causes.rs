@@ -1,6 +1,6 @@
 //! The usual reasons why a call into a library costs more than it looks.
 
-pub(super) struct Cause {
+pub(crate) struct Cause {
     /// Follows a method's name: "`A.b` compiles ...".
     pub does: &'static str,
     pub advice: &'static str,

@@ -3,7 +3,7 @@
 use jheft_profile::Frame;
 
 use super::case::{CPU, Case};
-use super::finding::Caveat;
+use super::finding::{Caveat, Finding, Severity};
 use super::readings::Wish;
 use super::recorded::Recorded;
 use super::words::{bytes, code, counted, number, percent, time};
@@ -93,13 +93,19 @@ fn lost_events(case: &Case) -> impl Iterator<Item = Caveat> {
         )
     });
     let taken = case.profile(CPU).map_or(0.0, |weighed| weighed.profile.total().samples as f64);
-    let unsampled = sum("CPUTimeSamplesLost", "lostSamples").filter(|&lost| lost > taken / 20.0).map(|lost| {
-        (
-            format!("{} CPU-time samples were lost, so CPU times are too low", number(lost)),
-            "Sample less often: jdk.CPUTimeSample#throttle=20ms.".into(),
-        )
-    });
-    let mut throttled: Vec<_> = case.profiles.iter().flat_map(|(_, weighed)| &weighed.throttled).collect();
+    let unsampled =
+        sum("CPUTimeSamplesLost", "lostSamples").filter(|&lost| lost > (taken / 20.0).max(20.0)).map(|lost| {
+            (
+                format!("{} CPU-time samples were lost, so CPU times are too low", number(lost)),
+                "Sample less often: jdk.CPUTimeSample#throttle=20ms.".into(),
+            )
+        });
+    let mut throttled: Vec<_> = case
+        .profiles
+        .iter()
+        .filter(|(_, it)| it.profile.total().samples >= 50)
+        .flat_map(|(_, it)| &it.throttled)
+        .collect();
     throttled.sort();
     throttled.dedup();
     let throttled = throttled.into_iter().map(|event| {
@@ -127,22 +133,37 @@ fn heavy_recording(recordings: &Recordings) -> Option<Caveat> {
         .then(|| Caveat::new("heavy-recording", title, "Raise that event's threshold, or switch it off."))
 }
 
-/// Silence means nothing from an event that was off. A recording that does not say what was on has only its events to show.
-fn events_off(recordings: &Recordings) -> Vec<(ProfileKind, Caveat)> {
-    let settings = recordings.settings().of_run(0);
-    let is_on = |event: &str| {
-        recordings.has_events(event) || settings.history(event, "enabled").iter().any(|(_, it)| it == "true")
+fn events_off(recordings: &Recordings) -> Option<Caveat> {
+    let off: Vec<_> = SUBJECTS.iter().filter(|(kind, _)| !recordings.records(*kind)).collect();
+    let subjects: Vec<_> = off.iter().map(|(_, subject)| *subject).collect();
+    let advice = match off[..] {
+        [] => return None,
+        [(kind, _)] => format!("Use {}.", how_to_record(*kind)),
+        _ => "Use `jheft record`, or settings=profile. `jheft top -p PROFILE` names the events that a profile needs."
+            .into(),
     };
-    let off =
-        SUBJECTS.iter().filter(|(kind, _)| !kind.events().filter(|&event| event != "jdk.JavaErrorThrow").any(is_on));
-    let caveat = |&(kind, subject): &(ProfileKind, &str)| {
-        let title = format!("Events were switched off, so nothing is known about {subject}");
-        (kind, Caveat::new("event-off", title, format!("Use {}.", how_to_record(kind))))
-    };
-    off.map(caveat).collect()
+    Some(Caveat::new(
+        "event-off",
+        format!("Events were switched off, so nothing is known about {}", subjects.join(", ")),
+        advice,
+    ))
 }
 
-pub(super) fn of(case: &Case, recordings: Option<&Recordings>) -> Vec<Caveat> {
+/// The compiler keeps exact places only at safepoints, so an inlined loop is charged to the code around it.
+fn inexact_frames(case: &Case, findings: &[Finding]) -> Option<Caveat> {
+    // Other profilers switch the option on themselves, and record no heap configuration.
+    let is_blind = case.profile(CPU).is_some()
+        && case.setting("GCHeapConfiguration", "maxSize").is_some()
+        && !case.options().any(|option| option == "-XX:+DebugNonSafepoints");
+    let is_at_stake = findings.iter().any(|it| it.rule == "cpu-hot-spot" && it.severity > Severity::Info)
+        && case.cpu_sites.first().is_some_and(|site| site.cause.is_none());
+    let advice =
+        "Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints, as `jheft record -- COMMAND` does.";
+    (is_blind && is_at_stake)
+        .then(|| Caveat::new("inexact-frames", "The hot method may be one that was inlined into the one named", advice))
+}
+
+pub(super) fn of(case: &Case, recordings: Option<&Recordings>, findings: &[Finding]) -> Vec<Caveat> {
     let dumped = case.dumps.iter().flat_map(|dumps| &dumps.report.dumps);
     let has_debugger =
         case.has_debugger() || dumped.flat_map(|dump| dump.threads).any(|thread| thread.name.starts_with("JDWP "));
@@ -151,12 +172,15 @@ pub(super) fn of(case: &Case, recordings: Option<&Recordings>) -> Vec<Caveat> {
             .into_iter()
             .flatten()
             .collect();
-    if let Some(off) = recordings.map(events_off) {
-        caveats.extend(few_samples(case).filter(|_| off.iter().all(|(kind, _)| *kind != ProfileKind::Cpu)));
-        caveats.extend(recordings.and_then(heavy_recording));
+    if let Some(recordings) = recordings {
+        // Where the fault is a wait or a leak, the samples do not matter.
+        let rests_on_samples =
+            findings.first().is_none_or(|it| it.severity == Severity::Info || it.rule == "cpu-hot-spot");
+        caveats.extend(few_samples(case).filter(|_| rests_on_samples && recordings.records(ProfileKind::Cpu)));
         caveats.extend(
-            truncated_stacks(case).into_iter().chain(lost_events(case)).chain(off.into_iter().map(|(_, it)| it)),
+            [inexact_frames(case, findings), heavy_recording(recordings), truncated_stacks(case)].into_iter().flatten(),
         );
+        caveats.extend(lost_events(case).chain(events_off(recordings)));
     } else if case.dumps.iter().any(|dumps| dumps.report.dumps.len() == 1) {
         let advice = "Take three, some seconds apart: `jheft dump threads` does.";
         caveats.push(Caveat::new("few-samples", "One thread dump shows one moment, which may not be typical", advice));

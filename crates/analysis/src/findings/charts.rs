@@ -19,6 +19,8 @@ const LEAST_FRAME: f64 = 0.0005;
 pub struct Chart {
     title: &'static str,
     unit: &'static str,
+    /// `line`, or `bars` for what happens at moments.
+    style: &'static str,
     utc_offset_seconds: i32,
     series: Vec<Series>,
 }
@@ -69,7 +71,15 @@ pub(super) fn charts(recorded: &Recorded) -> Vec<Chart> {
     ];
     let utc_offset_seconds = recorded.run.as_ref().map_or(0, |run| run.utc_offset_seconds);
     let drawable = charts.into_iter().filter(|(.., series)| series[0].points.len() > 1);
-    drawable.map(|(title, unit, series)| Chart { title, unit, utc_offset_seconds, series }).collect()
+    drawable
+        .map(|(title, unit, series)| Chart {
+            title,
+            unit,
+            style: if unit == "nanoseconds" { "bars" } else { "line" },
+            utc_offset_seconds,
+            series,
+        })
+        .collect()
 }
 
 impl Recordings {

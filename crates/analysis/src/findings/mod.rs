@@ -7,7 +7,7 @@ mod case;
 mod causes;
 pub(crate) mod caveats;
 mod charts;
-mod code;
+pub(crate) mod code;
 mod files;
 mod finding;
 mod fleet;
@@ -15,7 +15,7 @@ mod fold;
 mod readings;
 pub(crate) mod recorded;
 mod rules;
-mod sites;
+pub(crate) mod sites;
 mod trend;
 mod vitals;
 mod waits;
@@ -39,6 +39,7 @@ pub use finding::{Caveat, Cost, Evidence, Finding, Focus, Severity, Symptom};
 pub use fleet::SourceRow;
 use recorded::{Recorded, Wanted};
 pub use rules::manual;
+pub(crate) use vitals::is_debugger_option;
 
 #[derive(Default)]
 pub struct Sources<'a> {
@@ -142,7 +143,7 @@ fn of_run(
     let wishes: Vec<_> =
         by_rules.chain(caveats::READS).chain(charts::READS).copied().chain([("ThreadDump", &["result"][..])]).collect();
     let may_condense = request.app.iter().all(|package| jheft_profile::is_site(&format!("{package}.")));
-    let mut recorded = Recorded::read(run, filter, &wanted, &wishes, may_condense)?;
+    let mut recorded = Recorded::read(run, filter, &wanted, &wishes, may_condense, |_, _| ())?;
     if recorded.span == (0..0) && !filter.is_empty() {
         return Err(Error::NoData(format!("{}: nothing was recorded between --from and --to", run.title())));
     }
@@ -210,5 +211,6 @@ fn judge(
     let case = Case::new(recorded, &code, &dumps, heaps, &arguments);
     let findings = rules::all()
         .flat_map(|rule| (rule.check)(&case).into_iter().map(|finding| Finding { rule: rule.name, ..finding }));
-    Report { findings: fold::fold(findings.collect()), caveats: caveats::of(&case, recordings), ..Report::default() }
+    let findings = fold::fold(findings.collect());
+    Report { caveats: caveats::of(&case, recordings, &findings), findings, ..Report::default() }
 }

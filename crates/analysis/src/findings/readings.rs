@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::query::{Cell, Path, Scope, fold};
 
 /// An event type without its `jdk.`, and some of its fields.
-pub(super) type Wish = (&'static str, &'static [&'static str]);
+pub(crate) type Wish = (&'static str, &'static [&'static str]);
 
 pub(super) struct Reading {
     /// Nanoseconds since the epoch.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use jheft_jfr::Reader;
 use jheft_profile::Unit;
 
 use super::readings::{self, Reading, Readings, Wish, Wishes};
@@ -15,7 +16,7 @@ use crate::weights::{Events, Measure, ProfileKind, ProfileRequest, Shape, Weighe
 
 /// What every use needs to know about a JVM.
 const VITALS: &[Wish] = &[
-    ("CPUInformation", &["hwThreads", "cpu"]),
+    ("CPUInformation", &["hwThreads", "description"]),
     ("CPULoad", &["jvmUser", "jvmSystem", "machineTotal"]),
     ("ThreadCPULoad", &["eventThread", "user", "system"]),
     ("ClassLoadingStatistics", &["loadedClassCount", "unloadedClassCount"]),
@@ -134,6 +135,7 @@ impl Recorded {
         wanted: &[Wanted],
         wishes: &[Wish],
         may_condense: bool,
+        also: impl for<'r> Fn(usize, &'r Reader<'r>) + Sync,
     ) -> Result<Self, Error> {
         let (everything, times) = (Filter::default(), Filter { from: filter.from, to: filter.to, ..Filter::default() });
         let (whole, within) =
@@ -146,6 +148,7 @@ impl Recorded {
         let profiles = recordings.profiles(&requests, |chunk, reader| {
             let readings = wishes.read(&whole, chunk, reader);
             found.lock().expect("no panic under the lock").extend(readings);
+            also(chunk, reader);
         });
         let runs = &recordings.runs().all;
         let spans =

@@ -17,7 +17,7 @@ const FRAMES_AROUND: usize = 6;
 /// Of a site's weight, how much a cause or a callee must have to be the reason for it.
 const REASON: f64 = 0.3;
 
-pub(super) struct Site {
+pub(crate) struct Site {
     /// As the profile has it.
     pub frame: String,
     /// As the source has it.
@@ -41,18 +41,18 @@ pub(super) struct Site {
 
 /// One stack of a profile, taken apart.
 #[derive(Clone, Copy)]
-pub(super) struct Stack<'a> {
+pub(crate) struct Stack<'a> {
     names: &'a [Frame],
     /// Root first.
     code: &'a [FrameId],
-    thread: Option<FrameId>,
+    pub thread: Option<FrameId>,
     target: Option<FrameId>,
     pub weight: Weight,
 }
 
 /// A profile, and which of its labels are there.
 #[derive(Clone, Copy)]
-pub(super) struct Stacks<'a> {
+pub(crate) struct Stacks<'a> {
     pub profile: &'a Profile,
     pub has_threads: bool,
     pub code: &'a Code,
@@ -98,8 +98,12 @@ impl<'a> Stacks<'a> {
         })
     }
 
-    /// The heaviest sites among the stacks that `keep` takes. The recorder's own work is left out.
     pub fn sites(self, keep: impl Fn(&Stack) -> bool) -> Vec<Site> {
+        self.heaviest(SITES, keep)
+    }
+
+    /// The heaviest sites among the stacks that `keep` takes. The recorder's own work is left out.
+    pub fn heaviest(self, count: usize, keep: impl Fn(&Stack) -> bool) -> Vec<Site> {
         let names = self.profile.frames();
         let owner = |frame: &Frame| match frame.kind {
             FrameKind::Label => Owner::Nobody,
@@ -134,7 +138,7 @@ impl<'a> Stacks<'a> {
         let causes = vec![OnceCell::new(); names.len()];
         let cause = |id: &FrameId| *causes[id.index()].get_or_init(|| cause_of(&names[id.index()].name));
         let site = |&(site, amount): &(FrameId, f64)| describe(&by_site[&site].1, amount, total, &owners, cause);
-        ranked.iter().take(SITES).map(site).collect()
+        ranked.iter().take(count).map(site).collect()
     }
 }
 
@@ -182,7 +186,7 @@ fn describe(
         share: amount / total,
         cause: main_cause.map(|cause| &CAUSES[cause]),
         reason: reason.map(name),
-        caller: caller.map(|id| source_method(&names[id.index()].name)),
+        caller: caller.map(name),
         stack: typical.map_or_else(Vec::new, |(stack, at)| {
             let shown = &stack.code[at.saturating_sub(FRAMES_AROUND)..stack.code.len().min(at + 1 + FRAMES_AROUND)];
             shown.iter().rev().filter(|id| owners[id.index()] > Owner::Nobody).map(|&id| name(id)).collect()
@@ -205,7 +209,10 @@ impl Site {
     }
 
     pub fn called_from(&self) -> String {
-        self.caller.as_ref().map_or_else(String::new, |caller| format!(", called from {}", method(caller)))
+        let place = |caller: &String| if caller.contains(".lambda$") { "a lambda in " } else { "" };
+        self.caller
+            .as_ref()
+            .map_or_else(String::new, |caller| format!(", called from {}{}", place(caller), method(caller)))
     }
 
     pub fn target(&self) -> &str {
@@ -221,7 +228,7 @@ impl Finding {
     /// Blames a site, if there is one, and shows its heaviest stack.
     pub(super) fn at<'a>(mut self, label: &str, site: impl Into<Option<&'a Site>>) -> Self {
         let Some(site) = site.into() else { return self };
-        self.near.extend(site.caller.clone());
+        self.near.extend(site.caller.as_deref().map(source_method));
         self.focus.method = Some(site.frame.clone());
         self.blaming(Some(&site.method)).stack(label, &site.stack)
     }

@@ -8,6 +8,11 @@ use crate::weights::ProfileKind;
 /// Until this age a JVM may still be warming up.
 const YOUNG_SECONDS: f64 = 120.0;
 
+pub(crate) fn is_debugger_option(option: &str) -> bool {
+    option.starts_with("-Xrunjdwp")
+        || option.starts_with("-agent") && option.split('=').take(1).any(|it| it.contains("jdwp"))
+}
+
 impl Recorded {
     /// The cores that the JVM may use.
     pub(crate) fn cores(&self) -> Option<f64> {
@@ -71,11 +76,8 @@ impl Recorded {
     }
 
     pub(crate) fn has_debugger(&self) -> bool {
-        let is_agent = |option: &str| {
-            option.starts_with("-Xrunjdwp")
-                || option.starts_with("-agent") && option.split('=').take(1).any(|it| it.contains("jdwp"))
-        };
-        self.options().any(is_agent) || self.all("NativeAgent").iter().any(|agent| agent.text("name") == "jdwp")
+        self.options().any(is_debugger_option)
+            || self.all("NativeAgent").iter().any(|agent| agent.text("name") == "jdwp")
     }
 
     /// The option that keeps the optimising compiler from running.

@@ -1,7 +1,7 @@
 //! Which waits hold work up, and which are only a thread's way of waiting for work.
 
 use super::case::{Case, IN_NATIVE, IO, LOCK, WALL};
-use super::code::source_method;
+use super::code::{Owner, source_method, without_line};
 use super::recorded::Wanted;
 use super::sites::{Site, Stack};
 
@@ -37,11 +37,14 @@ const FILES: [&str; 8] = [
 #[rustfmt::skip]
 const SERVING: &[&str] = &[
     "server", ".serve", "accept", "listen", "readrequest", "parserequest", "nextrequest", "handlemessages", "connectionhandler",
-    "handleconnection", "handleclient", "keepalive", "heartbeat", "subscri", "receiver", "readerthread", "readloop", "mainloop",
+    "handleconnection", "handleclient", "keepalive", "heartbeat", "subscri", "receiver", "readerthread", "readloop", "mainloop", "processor.read", "inputbuffer.",
 ];
 
-pub(super) fn is_contention(stack: &Stack) -> bool {
-    !stack.has(&FETCHING_WORK)
+/// One thread alone that waits for permits is a producer that is being held back on purpose.
+pub(super) fn contention_in(case: &Case) -> impl Fn(&Stack) -> bool + use<> {
+    let is_permit = |stack: &Stack| stack.target().contains("Semaphore");
+    let threads: rustc_hash::FxHashSet<_> = case.stacks(LOCK).filter(is_permit).map(|stack| stack.thread).collect();
+    move |stack| !stack.has(&FETCHING_WORK) && (threads.len() > 1 || !is_permit(stack))
 }
 
 pub(super) fn is_socket(stack: &Stack) -> bool {
@@ -52,17 +55,21 @@ pub(super) fn is_socket_frame(frame: &str) -> bool {
     SOCKETS.iter().any(|start| frame.starts_with(start))
 }
 
-/// Pipes and the terminal are read through the same classes, and have no path.
+/// Pipes and the terminal are read through the same classes. Their events have no path, and their streams a buffer.
 pub(super) fn is_file(stack: &Stack) -> bool {
-    let is_stream = stack.target() == "[none]"
-        || stack.target().is_empty()
-            && stack.leaf().starts_with("java.io.FileInputStream.read")
-            && stack.has(&["Reader.", "Scanner.", "Process"]);
-    stack.frames().take(8).any(|frame| FILES.iter().any(|start| frame.starts_with(start)))
-        && !(is_stream && stack.leaf().contains(".read"))
+    let is_read = stack.frames().take(4).any(|frame| frame.starts_with("java.io.FileInputStream."));
+    let is_pipe =
+        stack.target() == "[none]" || stack.target().is_empty() && stack.has(&["BufferedInputStream.", "System$In."]);
+    stack.frames().take(8).any(|frame| FILES.iter().any(|start| frame.starts_with(start))) && !(is_read && is_pipe)
 }
 
-pub(super) fn is_serving(method: &str) -> bool {
+/// Of a thread dump's stack in a socket call, with the method that is blamed for it.
+pub(super) fn waits_for_answer(case: &Case, site: &str, frames: &[String]) -> bool {
+    let called = frames.iter().map(|frame| without_line(frame)).take_while(|frame| *frame != site);
+    case.code.owner(site) == Owner::Application && !called.chain([site]).any(is_serving)
+}
+
+fn is_serving(method: &str) -> bool {
     let mut names = method.rsplit('.');
     let name = format!("{1}.{0}", names.next().unwrap_or_default(), names.next().unwrap_or_default()).to_lowercase();
     SERVING.iter().any(|part| name.contains(part))
@@ -97,7 +104,7 @@ pub(super) fn file_sites(case: &Case) -> Vec<(Site, Wanted)> {
 
 /// All the time in which work was held up.
 pub(super) fn seconds(case: &Case) -> f64 {
-    let locks = case.stacks(LOCK).filter(is_contention).map(|stack| stack.weight.amount as f64 / 1e9);
+    let locks = case.stacks(LOCK).filter(contention_in(case)).map(|stack| stack.weight.amount as f64 / 1e9);
     let files = file_sites(case).into_iter().map(|(site, _)| site);
     locks.chain(socket_sites(case).into_iter().chain(files).map(|site| site.seconds())).sum()
 }

@@ -46,29 +46,32 @@ fn changes(sides: [Vec<(String, u64, u64)>; 2]) -> Vec<Change> {
     changes
 }
 
+impl HeapReport {
+    /// Each class's name, instances and shallow bytes.
+    pub(crate) fn by_class(&self) -> Vec<(String, u64, u64)> {
+        self.histogram
+            .iter()
+            .map(|row| (names::stable_class_name(&row.class), row.instances, row.shallow_bytes))
+            .collect()
+    }
+
+    /// Each retainer's path, instances and retained bytes.
+    pub(crate) fn by_retainer(&self) -> Vec<(String, u64, u64)> {
+        let rows = self.retainers.iter().flatten().map(|it| {
+            let steps = it.chain.path_to_root.iter().map(|step| {
+                let field = step.field.iter().map(|it| format!(".{it}"));
+                names::stable_class_name(&step.class) + &field.collect::<String>()
+            });
+            (steps.collect::<Vec<_>>().join(" → "), it.instances as u64, it.retained_bytes)
+        });
+        rows.collect()
+    }
+}
+
 impl Difference {
     pub fn between(before: &HeapReport, after: &HeapReport) -> Self {
-        let classes = |report: &HeapReport| {
-            report
-                .histogram
-                .iter()
-                .map(|row| (names::stable_class_name(&row.class), row.instances, row.shallow_bytes))
-                .collect()
-        };
-        let retainers = |report: &HeapReport| {
-            let rows = report.retainers.iter().flatten().map(|it| {
-                let steps = it.chain.path_to_root.iter().map(|step| {
-                    format!(
-                        "{}{}",
-                        names::stable_class_name(&step.class),
-                        step.field.iter().map(|it| format!(".{it}")).collect::<String>()
-                    )
-                });
-                (steps.collect::<Vec<_>>().join(" → "), it.instances as u64, it.retained_bytes)
-            });
-            rows.collect()
-        };
-        let (retainers, classes) = (changes([before, after].map(retainers)), changes([before, after].map(classes)));
+        let [retainers, classes] =
+            [HeapReport::by_retainer, HeapReport::by_class].map(|rows| changes([before, after].map(rows)));
         Self { before_bytes: before.totals.bytes, after_bytes: after.totals.bytes, retainers, classes }
     }
 }

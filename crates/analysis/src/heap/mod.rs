@@ -103,6 +103,10 @@ impl HeapDump {
         }
     }
 
+    pub(crate) fn of(input: Input) -> Self {
+        Self(input)
+    }
+
     pub fn each(inputs: Inputs) -> Result<Vec<Self>, Error> {
         let mut dumps = Vec::new();
         for argument in inputs.0 {

@@ -147,10 +147,19 @@ impl Accumulator<Cell> {
 
 /// Interpolates between the two values around position `(n + 1) * rank / 100`. Reorders `numbers`.
 pub fn percentile(numbers: &mut [f64], rank: f64) -> Option<f64> {
-    let last = numbers.len().checked_sub(1)?;
-    let position = ((numbers.len() + 1) as f64 * rank / 100.0 - 1.0).clamp(0.0, last as f64);
+    let position = position(numbers.len(), rank)?;
     let (_, &mut below, above) = numbers.select_nth_unstable_by(position as usize, f64::total_cmp);
     Some(above.iter().copied().reduce(f64::min).map_or(below, |above| below + (above - below) * position.fract()))
+}
+
+pub(crate) fn percentile_of_sorted(numbers: &[f64], rank: f64) -> Option<f64> {
+    let position = position(numbers.len(), rank)?;
+    let (below, above) = (numbers[position as usize], numbers[position.ceil() as usize]);
+    Some(below + (above - below) * position.fract())
+}
+
+fn position(count: usize, rank: f64) -> Option<f64> {
+    Some(((count + 1) as f64 * rank / 100.0 - 1.0).clamp(0.0, count.checked_sub(1)? as f64))
 }
 
 #[cfg(test)]

@@ -14,6 +14,7 @@ mod scan;
 mod scope;
 mod table;
 
+pub(crate) use aggregate::percentile_of_sorted;
 pub use aggregate::{Aggregate, percentile};
 pub use cell::Cell;
 pub use condition::{Comparison, Condition};

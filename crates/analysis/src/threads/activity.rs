@@ -114,9 +114,11 @@ fn is_fetching_work<'a>(mut frames: impl Iterator<Item = &'a Frame>) -> bool {
 
 /// Pools of connections are many, and name their methods alike.
 fn is_borrowing(frame: &Frame) -> bool {
+    if has(frame, &["ThreadPool", "ForkJoinPool"]) {
+        return false;
+    }
     let (class, method) = (crate::names::simple_name(frame.class()), frame.method().to_lowercase());
-    let is_pool = ["Pool", "Connection", "DataSource"].iter().any(|part| class.contains(part))
-        && !has(frame, &["ThreadPool", "ForkJoinPool"]);
+    let is_pool = ["Pool", "Connection", "DataSource"].iter().any(|part| class.contains(part));
     let takes = ["get", "take", "acquire", "obtain", "lease", "await", "poll", "reserve"]
         .iter()
         .any(|verb| method.starts_with(verb));

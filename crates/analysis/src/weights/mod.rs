@@ -267,6 +267,13 @@ impl Recordings {
         ProfileKind::ALL.into_iter().filter(|kind| kind.events().any(|event| self.has_events(event))).collect()
     }
 
+    /// Whether the first run would have events for a profile, had there been anything to record.
+    pub(crate) fn records(&self, kind: ProfileKind) -> bool {
+        let settings = self.settings().of_run(0);
+        let is_on = |event| settings.history(event, "enabled").iter().any(|(_, value)| value == "true");
+        kind.events().filter(|&event| event != families::ERROR).any(|event| self.has_events(event) || is_on(event))
+    }
+
     fn empty_timeline(&self, scope: &Scope, slices: usize) -> Timeline {
         let spans = self
             .runs()

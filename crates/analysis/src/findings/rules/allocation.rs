@@ -34,7 +34,7 @@ fn pressure(case: &Case) -> Vec<Finding> {
     let findings = sites.iter().enumerate().filter(|(_, site)| site.samples >= 5).filter_map(|(rank, site)| {
         let is_fault = site.share >= 0.5 && site.share * rate >= 150.0 * MIB && case.seconds >= 1.0
             || site.share >= 0.3 && site.share * rate >= 10.0 * MIB && case.paused_share() >= 0.05;
-        let is_notable = rank == 0 && site.share >= 0.1 && site.share * rate >= MIB;
+        let is_notable = rank == 0 && site.share >= 0.2 && site.share * rate >= 10.0 * MIB;
         (is_fault || is_notable).then(|| finding(case, site, rate, wanted).fault_if(is_fault))
     });
     findings.collect()

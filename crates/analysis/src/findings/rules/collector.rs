@@ -9,7 +9,7 @@ use crate::gc::Collection;
 pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "explicit-gc",
-        about: "Collections that `System.gc()` asked for, and its caller. A warning from three that pause the program for 1% of the time.",
+        about: "Collections that `System.gc()` asked for, and its caller. A warning from three that pause the program for 1% of the time or come every other second.",
         profiles: &[SYSTEM_GC],
         peers: &["SystemGc"],
         check: |case| one(explicit(case)),
@@ -18,7 +18,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "humongous-allocation",
         about: "G1 collections started by objects of half a region or more, and who allocates those. A warning when they \
-                are a quarter of all collections and come every other second.",
+                are a quarter of all collections, and come twice a second or pause the program for 2% of the time.",
         check: |case| one(humongous(case)),
         ..RULE
     },
@@ -114,7 +114,7 @@ fn humongous(case: &Case) -> Option<Finding> {
     );
     let hypothesis = "An object of half a G1 region or more goes straight to the old generation. Reuse the array, work in smaller pieces, or raise -XX:G1HeapRegionSize.";
     let is_fault = chosen.count * 4 >= case.collections.len()
-        && (case.per_second(chosen.count as f64) >= 0.5 || chosen.paused_share >= 0.01);
+        && (case.per_second(chosen.count as f64) >= 2.0 || chosen.paused_share >= 0.02);
     let finding = chosen
         .finding(case, title, hypothesis)
         .fault_if(is_fault)

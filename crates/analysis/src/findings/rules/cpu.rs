@@ -24,7 +24,8 @@ fn hot_spots(case: &Case) -> Vec<Finding> {
     }
     let findings = case.cpu_sites.iter().enumerate().filter_map(|(rank, site)| {
         let is_fault = is_fault(case, site);
-        let is_notable = rank == 0 && site.samples >= FEWEST_SAMPLES / 2 && site.share >= 0.1;
+        let is_notable =
+            rank == 0 && site.samples >= FEWEST_SAMPLES / if site.is_application { 2 } else { 1 } && site.share >= 0.2;
         (is_fault || is_notable).then(|| hot_spot(case, site).fault_if(is_fault))
     });
     findings.collect()
@@ -40,7 +41,14 @@ fn is_fault(case: &Case, site: &Site) -> bool {
     };
     let (cores, error) =
         (site.share * case.program_cores, site.share * ((1.0 - site.share) / site.samples as f64).sqrt());
-    case.used_cores().unwrap_or(case.program_cores) >= BUSY_CORES
+    // Copying arrays is not sampled, so beside heavy allocation elsewhere a few samples are a biased few.
+    let is_biased = case.sampled_cores() < case.program_cores / 4.0
+        && case
+            .alloc_sites
+            .first()
+            .is_some_and(|it| it.method != site.method && it.share >= 0.8 && case.per_second(it.amount) >= 1e9);
+    !is_biased
+        && case.used_cores().unwrap_or(case.program_cores) >= BUSY_CORES
         && site.samples >= FEWEST_SAMPLES
         && site.share - error >= least
         && cores >= BUSY_CORES / 2.0
@@ -65,7 +73,7 @@ fn hot_spot(case: &Case, site: &Site) -> Finding {
         .fact(format!("About {cores:.2} cores, by {}.{whole}", counted(site.samples as usize, "sample")))
         .at("Heaviest stack", site);
     // Without a cause of its own, it is what allocates there that explains it.
-    if site.cause.is_some() { finding.explaining_nearby(&["allocation-pressure"]) } else { finding }
+    if site.cause.is_some() { finding.explaining_nearby(&["allocation-pressure", "exception-storm"]) } else { finding }
 }
 
 /// Thread dumps give each thread's CPU time, and one stack.
@@ -89,6 +97,7 @@ fn by_dumps(case: &Case) -> Option<Finding> {
     Some(
         finding
             .fault_if(stays)
+            .explaining_nearby(&["stuck-thread"])
             .blaming(Some(site))
             .stack(format!("Thread {}", code(&thread.name)), &group.frames[..group.frames.len().min(12)]),
     )

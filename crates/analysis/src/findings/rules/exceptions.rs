@@ -55,19 +55,27 @@ fn storms(case: &Case) -> Vec<Finding> {
     }
     let findings = case.sites(THROWS).into_iter().enumerate().filter_map(|(rank, site)| {
         let rate = case.per_second(site.amount);
+        let thrower =
+            if site.reason.as_ref().is_some_and(|it| it.ends_with("<init>")) { site.name() } else { site.call() };
         let title =
-            format!("{} throws {} {} a second{}", site.call(), number(rate), class(site.target()), site.called_from());
-        let finding =
-            storm(Finding::new(title, ADVICE, case.more_of(THROWS, Some(&site))), rate).at("Heaviest stack", &site);
+            format!("{} throws {} {} a second{}", thrower, number(rate), class(site.target()), site.called_from());
+        let finding = storm(Finding::new(title, ADVICE, case.more_of(THROWS, Some(&site))), rate, Some(&site))
+            .at("Heaviest stack", &site);
         (rate > STORM || rank == 0 && rate >= STORM / 10.0)
             .then(|| finding.fault_if(rate > STORM && site.amount > STORM))
     });
     findings.collect()
 }
 
-fn storm(finding: Finding, rate: f64) -> Finding {
+fn storm(finding: Finding, rate: f64, site: Option<&Site>) -> Finding {
+    // A logger makes exceptions to find its caller, so there the logging is the cause.
+    let is_symptom = site.and_then(|site| site.cause).is_some_and(|cause| cause.does == "logs");
     // Only for the order: a throw takes some microseconds.
-    Finding { weight: (rate * 5e-6).min(1.0), ..finding }.explaining_nearby(WORK_SYMPTOMS)
+    Finding { weight: (rate * 5e-6).min(1.0), ..finding }.explaining_nearby(if is_symptom {
+        &[]
+    } else {
+        WORK_SYMPTOMS
+    })
 }
 
 fn by_count(case: &Case, rate: f64) -> Finding {
@@ -81,7 +89,7 @@ fn by_count(case: &Case, rate: f64) -> Finding {
     let place = site.map(|site| format!(", probably in {}{}", site.name(), site.called_from())).unwrap_or_default();
     let title = format!("The program throws {} exceptions a second{place}", number(rate));
     let finding = Finding::new(title, ADVICE, case.more_events("ExceptionStatistics")).fault_if(true);
-    storm(finding, rate)
+    storm(finding, rate, site)
         .fact("The throws themselves were not recorded, so the place is from samples. jdk.JavaExceptionThrow#enabled=true records them.")
         .at("Sampled stack", site)
 }
@@ -106,7 +114,7 @@ fn errors(case: &Case) -> Option<Finding> {
         .iter()
         .any(|it| class.ends_with(it))
     };
-    let site = errors_where(case, |class| !is_routine(class)).filter(|site| site.is_application)?;
+    let site = errors_where(case, |class| !is_routine(class)).filter(|site| site.is_application && site.samples > 1)?;
     let title = format!("{} throws {} {}", site.name(), class(site.target()), counted(site.samples as usize, "time"));
     let finding = Finding::new(
         title,

@@ -92,7 +92,7 @@ fn retainers(case: &Case) -> Vec<Finding> {
         let more = More(format!("jheft heap {}", quoted(&last.file)), Focus { page: "heap", ..Focus::default() });
         let is_fault = retainer.share >= 0.3 && size >= 8.0 * 1024.0 * 1024.0 && earlier.is_none_or(|earlier| size > 1.05 * earlier);
         let finding = Finding::new(title, hypothesis, more).costing(retainer.share, "the heap").fault_if(is_fault);
-        (is_fault || rank == 0).then(|| describe(finding, retainer).explaining(&["heap-nearly-full", "out-of-memory"]))
+        (is_fault || rank == 0 && (size >= 1024.0 * 1024.0 || case.run.is_none() && case.dumps.is_empty())).then(|| describe(finding, retainer).explaining(&["heap-nearly-full", "out-of-memory"]))
     });
     findings.collect()
 }

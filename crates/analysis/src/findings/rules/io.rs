@@ -1,9 +1,9 @@
 use super::{RULE, Rule, WORK_SYMPTOMS, one};
 use crate::findings::case::{Case, IO, WORKER_TIME};
-use crate::findings::finding::Finding;
+use crate::findings::finding::{Finding, Severity};
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::{Site, tally};
-use crate::findings::waits::{PORTS, file_sites, is_serving, is_socket_frame, socket_sites};
+use crate::findings::waits::{PORTS, file_sites, is_socket_frame, socket_sites, waits_for_answer};
 use crate::findings::words::{code, counted, listed, method, number, percent, time};
 use crate::threads::Activity;
 
@@ -95,8 +95,7 @@ fn sockets(case: &Case) -> Vec<Finding> {
             .explaining_nearby(WORK_SYMPTOMS);
         // The other side may be this JVM, in which case its other findings are why it is slow.
         if ["localhost", "127.0.0.1", "0:0:0:0:0:0:0:1"].contains(&site.target()) {
-            (finding.severity, finding.weight) =
-                (finding.severity.min(crate::findings::Severity::Warning), share * NOTABLE);
+            (finding.severity, finding.weight) = (finding.severity.min(Severity::Warning), share * NOTABLE);
         }
         (share >= SLOW || rank == 0 && share >= NOTABLE).then_some(finding)
     });
@@ -109,7 +108,7 @@ fn by_dump(case: &Case, hypothesis: &str) -> Option<Finding> {
     let reading = working.clone().filter(|group| group.frames.iter().take(6).any(|frame| is_socket_frame(frame)));
     let reading: Vec<_> = reading
         .filter_map(|group| Some((case.code.blame_in(&group.frames)?, group)))
-        .filter(|(site, _)| !is_serving(site))
+        .filter(|(site, group)| waits_for_answer(case, site, &group.frames))
         .collect();
     let &(site, count) = tally(reading.iter().map(|(site, group)| (*site, group.count as f64)))
         .first()
@@ -117,9 +116,9 @@ fn by_dump(case: &Case, hypothesis: &str) -> Option<Finding> {
     let (share, group) =
         (count / working.map(|group| group.count as f64).sum::<f64>(), reading.iter().find(|(it, _)| *it == site)?.1);
     let title = format!("{} has {} waiting on sockets", method(site), counted(count as usize, "thread"));
-    let finding = Finding::new(title, hypothesis, case.more_threads(dumps))
-        .costing(share, "working threads")
-        .fault_if(share >= 0.5);
+    let finding = Finding::new(title, hypothesis, case.more_threads(dumps)).costing(share, "working threads");
+    // A dump cannot tell a slow answer from a quiet connection for certain.
+    let finding = Finding { severity: if share >= 0.5 { Severity::Warning } else { Severity::Info }, ..finding };
     Some(
         finding
             .blaming(Some(site))

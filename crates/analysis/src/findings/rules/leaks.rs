@@ -1,7 +1,7 @@
 use super::heap::{describe, holder};
 use super::{GC_SYMPTOMS, RULE, Rule, WORK_SYMPTOMS, one};
 use crate::findings::case::{ALLOC, Case};
-use crate::findings::finding::Finding;
+use crate::findings::finding::{Finding, Severity};
 use crate::findings::readings::Reading;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::{Site, tally};
@@ -27,8 +27,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "heap-leak",
         about: "A heap that is fuller after each collection, with the method that allocates the survivors and, given a heap \
-                dump, what retains them. A warning from 8 MiB of steady growth. Where only young collections ran, the heap \
-                must also have grown by half.",
+                dump, what retains them. A warning from 8 MiB of steady growth. Young collections leave old garbage too, so \
+                with only those it takes a heap dump, or half of all that is allocated surviving.",
         reads: &[("OldObjectSample", &["object.type", "root.description", "root.system"])],
         profiles: &[SURVIVORS],
         peers: &["IncreasingLiveSet"],
@@ -83,8 +83,20 @@ fn heap(case: &Case) -> Option<Finding> {
     let site = survivor_site(case, classes.first().map(|(class, _)| *class));
     let kept = retainer.map(|it| format!(", kept by {}", holder(case, it))).unwrap_or_default();
     let (first, last, rate) = (bytes(trend.first), bytes(trend.last), bytes(trend.per_second));
+    let old = case.collections.iter().rfind(|it| !it.old.is_empty());
+    let is_proven = is_whole_heap
+        || retainer.is_some()
+        || old.is_some_and(|it| {
+            it.start_nanos > case.span.start.midpoint(case.span.end) && it.start_nanos < points[points.len() - 2].0
+        });
+    let survives = case
+        .gc
+        .as_ref()
+        .and_then(|gc| gc.allocated_bytes_per_second)
+        .is_some_and(|allocated| trend.per_second >= allocated / 2.0);
+    let verdict = if is_proven { "leaks" } else { "may leak" };
     let title =
-        format!("The heap grows by {rate} a second, from {first} to {last}{}{kept}", allocated_in(site.as_ref()));
+        format!("The heap {verdict} {rate} a second, from {first} to {last}{}{kept}", allocated_in(site.as_ref()));
     let hypothesis = match retainer {
         Some(_) => {
             "Objects are added there and never removed. Bound it, expire its entries, or remove them when they are done with."
@@ -99,17 +111,12 @@ fn heap(case: &Case) -> Option<Finding> {
     let root = samples.iter().map(|it| it.text("root.description")).find(|text| !text.is_empty());
     let finding = Finding::new(title, hypothesis, case.more_gc())
         .costing(trend.growth() / trend.last, "the live heap")
-        .fault_if(
-            retainer.is_some() || is_large && trend.growth() >= trend.first * if is_whole_heap { 0.1 } else { 0.5 },
-        )
+        .fault_if(retainer.is_some() || is_large && (is_proven || survives) && trend.growth() >= trend.first / 10.0)
         .fact(format!(
             "By the heap's use after {}.",
             counted(points.len(), if is_whole_heap { "whole-heap collection" } else { "collection" })
         ))
-        .facts(
-            (!is_whole_heap && retainer.is_none())
-                .then(|| "Young collections leave old garbage too, so a heap dump must confirm it.".into()),
-        )
+        .facts((!is_proven).then(|| "Young collections leave old garbage too, so a heap dump must confirm it.".into()))
         .facts(left.map(|(limit, seconds)| {
             format!("At this rate it reaches its limit of {} in {}.", bytes(limit), time(seconds))
         }))
@@ -123,6 +130,8 @@ fn heap(case: &Case) -> Option<Finding> {
         .explaining(GC_SYMPTOMS)
         .explaining(&["heap-nearly-full", "out-of-memory"])
         .explaining_nearby(WORK_SYMPTOMS);
+    let finding =
+        if is_proven { finding } else { Finding { severity: finding.severity.min(Severity::Warning), ..finding } };
     Some(retainer.iter().fold(finding, |finding, retainer| describe(finding, retainer).explaining(&["heap-retainer"])))
 }
 
@@ -157,7 +166,8 @@ fn metaspace(case: &Case) -> Option<Finding> {
     if !(ran_out || growth >= 100.0 && loaders.is_some() || growth >= 1000.0 && is_old) {
         return None;
     }
-    let place = site.as_ref().map(|site| format!(", defined in {}", site.name())).unwrap_or_default();
+    let place =
+        site.as_ref().map(|site| format!(", defined in {}{}", site.name(), site.called_from())).unwrap_or_default();
     let title = match &trend {
         Some(trend) => format!("Classes keep growing, from {} to {}{place}", number(trend.first), number(trend.last)),
         None => format!("Metaspace ran out{place}"),
@@ -173,6 +183,14 @@ fn metaspace(case: &Case) -> Option<Finding> {
         .at("Where classes are defined", site.as_ref())
         .explaining(&["heap-leak", "native-leak", "class-loading", "metaspace-gc", "out-of-memory"])
         .explaining_nearby(WORK_SYMPTOMS);
+    let retainers = case.heaps.last().and_then(|heap| heap.report.retainers.as_ref());
+    let finding = retainers.and_then(|all| all.first()).filter(|it| it.share >= 0.3).into_iter().fold(
+        finding,
+        |finding, retainer| {
+            describe(finding.fact(format!("Most of the heap dump is kept by {}.", holder(case, retainer))), retainer)
+                .explaining(&["heap-retainer"])
+        },
+    );
     Some(if ran_out { finding.fatal() } else { finding })
 }
 
@@ -228,14 +246,10 @@ fn native(case: &Case) -> Option<Finding> {
     });
     // A process also grows as it first touches its heap, so only what the heap cannot explain counts.
     let resident = || {
-        let heap = if case.collections.is_empty() {
-            0.0
-        } else {
-            case.series("GCHeapSummary", "heapSpace.committedSize").iter().map(|it| it.1).fold(0.0, f64::max)
-        };
-        let touched = heap.max(
-            case.total(ALLOC, &jheft_profile::Unit::Bytes).min(case.setting("GCHeapConfiguration", "initialSize")?),
-        );
+        let committed = case.series("GCHeapSummary", "heapSpace.committedSize").iter().map(|it| it.1).reduce(f64::max);
+        let allocated =
+            case.profile(ALLOC).map_or(f64::INFINITY, |_| 2.0 * case.total(ALLOC, &jheft_profile::Unit::Bytes));
+        let touched = allocated.min(committed.or(case.setting("GCHeapConfiguration", "initialSize"))?);
         let trend = Trend::of(&case.series("ResidentSetSize", "size"))
             .filter(|it| it.is_steady && it.growth() >= 1.1 * touched + 64.0 * MIB)?;
         Some(("The process's memory, beyond its heap,".to_owned(), trend, "ResidentSetSize"))

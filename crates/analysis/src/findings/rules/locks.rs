@@ -1,10 +1,10 @@
 use super::{RULE, Rule};
 use crate::findings::case::{CPU, Case, Dumps, IO, LOCK, WORKER_TIME};
 use crate::findings::code::{source_method, without_line};
-use crate::findings::finding::Finding;
+use crate::findings::finding::{Finding, Severity};
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::{Site, tally};
-use crate::findings::waits::is_contention;
+use crate::findings::waits::contention_in;
 use crate::findings::words::{class, code, counted, listed, method, number, percent, time};
 use crate::threads::{Activity, ContendedLock};
 
@@ -26,7 +26,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "lock-contention",
         about: "Time spent waiting for a monitor or a `java.util.concurrent` lock, with the method that holds it: from thread \
-                dumps or, as a guess, from what else runs in the lock's class. A warning from 15% of worker time.",
+                dumps or, as a guess, from what else runs in the lock's class. A warning from 10% of worker time.",
         profiles: &[OWNERS, SLEEPS],
         peers: &["JavaBlocking", "ContextSwitch"],
         check: contention,
@@ -37,7 +37,7 @@ pub(super) const RULES: &[Rule] = &[
 const PINNED: Wanted = Wanted::events("jdk.VirtualThreadPinned").weighed_by("duration");
 const SLEEPS: Wanted = Wanted::events("jdk.ThreadSleep").weighed_by("duration");
 const OWNERS: Wanted = LOCK.with_target("previousOwner");
-const CONTENDED: f64 = 0.15;
+const CONTENDED: f64 = 0.1;
 const ADVICE: &str = "Hold the lock only around the shared state, split it, or use a concurrent structure.";
 
 fn deadlocks(case: &Case) -> Vec<Finding> {
@@ -52,12 +52,14 @@ fn deadlocks(case: &Case) -> Vec<Finding> {
             [&deadlock.threads[at], &deadlock.locks[at], &deadlock.threads[(at + 1) % deadlock.threads.len()]].map(String::clone)
         });
         let behind = &deadlock.stuck_behind;
-        let finding = Finding::new(title, hypothesis, case.more_threads(dumps))
+        let mut finding = Finding::new(title, hypothesis, case.more_threads(dumps))
             .fatal()
             .blaming(sites.first().copied())
             .table("The cycle", ["Thread", "Waits for", "Held by"], cycle)
             .facts((!behind.is_empty()).then(|| format!("Stuck behind them: {}.", listed(behind))))
-            .explaining(&["stuck-thread", "starved-pool"]);
+            .explaining_nearby(&["stuck-thread", "starved-pool"]);
+        let jammed = dumps.report.contended_locks.iter().filter(|lock| lock.deadlocked);
+        finding.near.extend(jammed.filter_map(|lock| case.code.blame_in(&lock.waiter_stack)).chain(sites).map(source_method));
         deadlock.threads.iter().zip(&deadlock.stacks).take(3).fold(finding, |it, (name, stack)| it.stack(format!("Thread {}", code(name)), stack))
     });
     findings.collect()
@@ -103,7 +105,7 @@ fn pinned(case: &Case) -> Vec<Finding> {
 }
 
 fn contention(case: &Case) -> Vec<Finding> {
-    let (sites, mut findings) = (case.sites_where(LOCK, is_contention), Vec::new());
+    let (sites, mut findings) = (case.sites_where(LOCK, contention_in(case)), Vec::new());
     // Methods of one class that wait for one kind of lock are taken to wait for the same one.
     let is_same_lock = |a: &Site, b: &Site| {
         a.target() == b.target() && (!a.target().starts_with("java.") || class_of(&a.frame) == class_of(&b.frame))
@@ -112,7 +114,9 @@ fn contention(case: &Case) -> Vec<Finding> {
         sites.iter().enumerate().filter(|(rank, site)| !sites[..*rank].iter().any(|it| is_same_lock(it, site)))
     {
         let others: Vec<_> = sites[rank + 1..].iter().filter(|it| is_same_lock(it, site)).collect();
-        let share = (site.seconds() + others.iter().map(|it| it.seconds()).sum::<f64>()) / case.worker_seconds;
+        let waited = site.seconds() + others.iter().map(|it| it.seconds()).sum::<f64>();
+        // The owner works too, though it may sleep or wait in ways that no profile here has.
+        let share = waited / case.worker_seconds.max(waited + waited / site.threads.len().max(1) as f64);
         if share >= CONTENDED || rank == 0 && share >= 0.02 {
             findings.push(by_events(case, site, &others, share));
         }
@@ -123,9 +127,9 @@ fn contention(case: &Case) -> Vec<Finding> {
         {
             let waiter = case.code.blame_in(&lock.waiter_stack).map(source_method);
             // Events tell how long waits last, so a dump only adds what they missed.
-            let is_known = findings.iter().any(|it| {
-                it.severity > crate::findings::Severity::Info && waiter.iter().any(|waiter| it.near.contains(waiter))
-            });
+            let is_known = findings
+                .iter()
+                .any(|it| it.severity > Severity::Info && waiter.iter().any(|waiter| it.near.contains(waiter)));
             findings.extend(by_dump(case, dumps, lock).filter(|_| !is_known));
         }
     }
@@ -143,10 +147,8 @@ fn holder<'a>(case: &Case, lock: &'a ContendedLock) -> Option<&'a str> {
     let from = lock.owner_stack.iter().position(|frame| Some(without_line(frame)) == taken);
     let waiting = case.code.blame_in(&lock.waiter_stack).map(class_of);
     let beside = || lock.owner_stack.iter().rposition(|frame| Some(class_of(without_line(frame))) == waiting);
-    from.or_else(beside)
-        .and_then(|from| case.code.blame_in(&lock.owner_stack[from..]))
-        .or(taken)
-        .or(case.code.blame_in(&lock.owner_stack))
+    let above = from.or_else(beside).and_then(|from| case.code.blame_in(&lock.owner_stack[from..]));
+    above.or(taken).filter(|it| jheft_profile::is_site(it)).or(case.code.blame_in(&lock.owner_stack))
 }
 
 /// A lock that is waited for is held most of the time, by code that sleeps, reads or computes close by.
@@ -173,9 +175,12 @@ fn by_events(case: &Case, site: &Site, others: &[&Site], share: f64) -> Finding 
             .is_some_and(|at| at == site.frame || others.iter().any(|it| it.frame == at))
     };
     let dumped = locks.filter(|lock| lock.class == site.target() && !lock.owner_stack.is_empty()).find(waits_there);
-    let guessed = probable_holder(case, site).filter(|_| dumped.is_none());
+    let guessed = probable_holder(case, site).filter(|_| dumped.is_none() && !site.target().contains("Semaphore"));
     let (held, held_in) = match (dumped.and_then(|lock| holder(case, lock)), &guessed) {
         (Some(holder), _) => (format!(", held in {}", method(holder)), Some(holder)),
+        (None, Some((holder, busy))) if *holder == site.frame && busy.frame != site.frame => {
+            (format!(", probably held during {}", busy.name()), None)
+        }
         (None, Some((holder, _))) => (format!(", probably held in {}", method(holder)), Some(holder.as_str())),
         (None, None) => (String::new(), None),
     };
@@ -216,11 +221,13 @@ fn by_events(case: &Case, site: &Site, others: &[&Site], share: f64) -> Finding 
 
 /// A `java.util.concurrent` lock is recorded as its inner class.
 fn lock_name(recorded: &str) -> String {
-    class(if recorded.starts_with("java.util.concurrent.") {
-        recorded.split('$').next().unwrap_or(recorded)
-    } else {
-        recorded
-    })
+    match recorded {
+        "java.lang.Object" => "a plain `Object`".into(),
+        _ if recorded.starts_with("java.util.concurrent.") => {
+            format!("a {}", class(recorded.split('$').next().unwrap_or(recorded)))
+        }
+        _ => class(recorded),
+    }
 }
 
 fn by_dump(case: &Case, dumps: &Dumps, lock: &ContendedLock) -> Option<Finding> {
@@ -267,5 +274,5 @@ fn by_dump(case: &Case, dumps: &Dumps, lock: &ContendedLock) -> Option<Finding> 
             .stack(format!("Owner {}", code(owner.unwrap_or_default())), &lock.owner_stack)
             .explaining_nearby(&["starved-pool", "stuck-thread", "cpu-hot-spot", "slow-socket-io"]);
     finding.near.extend(holder.into_iter().chain(busy_in).map(source_method));
-    (dumps.is_given || waiters > 2).then_some(finding)
+    (is_fault || waiters > 1 && dumps.is_given && !waiter.starts_with("jdk.jfr.")).then_some(finding)
 }

@@ -69,10 +69,7 @@ const OTHER_PEERS: [(&str, &str); 10] = [
     ("CompareCpu, ManyRunningProcesses", "The caveat `busy-host`"),
     ("StackdepthSetting", "The caveat `truncated-stacks`"),
     ("OverAggressiveRecordingSetting", "The caveat `heavy-recording`"),
-    (
-        "DebugNonSafepoints",
-        "None: `jheft record` sets the option when it launches, and a method's findings are joined with its caller's",
-    ),
+    ("DebugNonSafepoints", "The caveat `inexact-frames`"),
     ("GarbageCollectionInfoRule", "The report's heading, and `jheft gc`"),
     ("StringDeduplication", "`jheft heap --waste`, which measures the duplicates"),
     ("FewSampledThreads", "None: one busy thread is no fault. `cpu-hot-spot` weighs it by its own time."),

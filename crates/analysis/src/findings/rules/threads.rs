@@ -5,6 +5,7 @@ use crate::findings::finding::Finding;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::tally;
 use crate::findings::trend::Trend;
+use crate::findings::waits::{is_socket_frame, waits_for_answer};
 use crate::findings::words::{code, counted, listed, method, number};
 use crate::threads::Activity;
 
@@ -66,7 +67,7 @@ fn starved(case: &Case) -> Vec<Finding> {
             .blaming(Some(site))
             .fact(format!("Starved in {} of {}: {}.", pool.starved_in, counted(taken, "dump"), listed(&pool.threads)))
             .stack("Most of them", &pool.blocked_stack)
-            .explaining(&["stuck-thread"]);
+            .explaining_nearby(&["stuck-thread"]);
         (is_fault || dumps.is_given).then_some(finding)
     });
     findings.collect()
@@ -76,7 +77,7 @@ fn stuck(case: &Case) -> Vec<Finding> {
     let findings = case.dumps.iter().filter(|dumps| dumps.is_given).flat_map(|dumps| {
         let threads = dumps.report.stuck_threads.iter().filter(|it| it.activity != Activity::Handover);
         let places = tally(threads.clone().filter_map(|it| Some(((it.at.as_deref()?, it.activity), 1.0))));
-        places.into_iter().take(3).map(move |((at, activity), count)| {
+        places.into_iter().take(3).filter_map(move |((at, activity), count)| {
             let names = threads.clone().filter(|it| it.at.as_deref() == Some(at)).map(|it| &it.name);
             let group = dumps.report.stacks.iter().find(|group| group.at.as_deref() == Some(at));
             let frames = group.map_or(&[][..], |group| &group.frames[..group.frames.len().min(12)]);
@@ -88,7 +89,9 @@ fn stuck(case: &Case) -> Vec<Finding> {
                 activity.describe(),
                 method(site)
             );
-            Finding::new(
+            let is_idle =
+                frames.iter().take(6).any(|frame| is_socket_frame(frame)) && !waits_for_answer(case, site, frames);
+            let finding = Finding::new(
                 title,
                 "A call there takes very long, or never returns. Give it a time limit.",
                 case.more_threads(dumps),
@@ -96,7 +99,8 @@ fn stuck(case: &Case) -> Vec<Finding> {
             .fault_if(matches!(activity, Activity::Lock | Activity::Resource))
             .blaming(Some(site))
             .fact(format!("Threads: {}.", listed(names)))
-            .stack("Stack", frames)
+            .stack("Stack", frames);
+            (!is_idle).then_some(finding)
         })
     });
     findings.collect()
@@ -125,11 +129,12 @@ fn growth(case: &Case) -> Option<Finding> {
         .site(STARTS)
         .filter(|site| site.share >= 0.3)
         .or_else(|| case.caller_of(&["java.lang.Thread.<init>", "java.lang.Thread.start"]));
-    let waiting_in = crowd.and_then(|group| case.code.blame_in(&group.frames));
+    let waiting_in =
+        crowd.and_then(|group| case.code.blame_in(&group.frames)).filter(|site| jheft_profile::is_site(site));
     let place = match (&starter, waiting_in) {
         (Some(site), _) => format!(", started in {}", site.name()),
         (None, Some(site)) => format!(", and most are in {}", method(site)),
-        (None, None) => String::new(),
+        (None, None) => pool.map(|(name, ..)| format!(", most of them named {}", code(name))).unwrap_or_default(),
     };
     let title = format!("Threads keep growing, from {} to {}{place}", number(first), number(last));
     let hypothesis = "Threads or pools are made and never ended. Share one bounded pool, and shut down what is made for a single task.";
