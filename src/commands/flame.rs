@@ -14,7 +14,7 @@ use crate::output;
 use crate::text::Clock;
 
 /// Each format's name and file endings, its usual one first. The first ending that fits a file's name decides.
-const FORMATS: [(Format, &str, &[&str]); 6] = [
+pub const FORMATS: [(Format, &str, &[&str]); 6] = [
     (Format::Html, "html", &[".html", ".htm"]),
     (Format::Svg, "svg", &[".svg"]),
     (Format::Collapsed, "collapsed", &[".collapsed", ".folded", ".txt"]),
@@ -58,7 +58,7 @@ pub struct Args {
     profile: ProfileArgs,
 }
 
-fn format_named(name: String) -> Result<Format, &'static str> {
+pub fn format_named(name: String) -> Result<Format, &'static str> {
     FORMATS.iter().find(|(_, known, _)| *known == name).map(|(format, ..)| *format).ok_or("no such format")
 }
 
@@ -72,7 +72,7 @@ fn format_of(path: &Path) -> anyhow::Result<Format> {
 }
 
 /// In the current folder, named after the first input.
-fn default_path(input: &Path, what: &str, format: Format) -> PathBuf {
+pub fn default_path(input: &Path, what: &str, format: Format) -> PathBuf {
     let name = input.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.split(".jfr").next().filter(|stem| !matches!(*stem, "" | "-")).unwrap_or("profile");
     let ending = FORMATS.iter().find(|(known, ..)| *known == format).map_or("", |(.., endings)| endings[0]);

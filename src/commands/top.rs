@@ -41,7 +41,7 @@ pub struct Args {
     profile: ProfileArgs,
 }
 
-fn key_named(name: &str, is_custom: bool) -> By {
+pub fn key_named(name: &str, is_custom: bool) -> By {
     match name {
         "method" => By::Method,
         "line" => By::Line,

@@ -48,6 +48,19 @@ pub struct Top {
 }
 
 impl By {
+    /// Adds what the rows need to a profile's stacks.
+    pub fn shape(&self, shape: &mut Shape) {
+        match self {
+            Self::Line => shape.lines = true,
+            Self::Thread => (shape.without_frames, shape.threads) = (true, true),
+            Self::Target => (shape.without_frames, shape.targets) = (true, true),
+            Self::Field(field) => {
+                (shape.without_frames, shape.targets, shape.target_field) = (true, true, Some(field.clone()))
+            }
+            _ => {}
+        }
+    }
+
     /// The leaf of a wait or a throw is always the same JDK method, so those go by their site.
     pub fn default_for(events: &Events) -> Self {
         match events {
@@ -61,16 +74,7 @@ impl By {
 
 impl Recordings {
     pub fn top(&self, mut request: ProfileRequest, by: &By) -> Result<Top, Error> {
-        let shape = &mut request.shape;
-        match by {
-            By::Line => shape.lines = true,
-            By::Thread => (shape.without_frames, shape.threads) = (true, true),
-            By::Target => (shape.without_frames, shape.targets) = (true, true),
-            By::Field(field) => {
-                (shape.without_frames, shape.targets, shape.target_field) = (true, true, Some(field.clone()))
-            }
-            _ => {}
-        }
+        by.shape(&mut request.shape);
         if *by == By::Source {
             return self.top_by_source(request);
         }

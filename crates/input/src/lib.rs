@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use memmap2::Mmap;
 use tempfile::{SpooledData, SpooledTempFile};
 
-use crate::stamp::Stamp;
+pub use crate::stamp::Stamp;
 
 /// Streams longer than this go to an unnamed temporary file, so that memory does not follow their size.
 const LARGEST_IN_MEMORY: usize = 32 << 20;
@@ -120,6 +120,11 @@ impl Input {
     /// it, and those past a new end read as zeros, so what was worked out from them since is not to be trusted.
     pub fn has_changed(&self) -> bool {
         self.stamp.as_ref().is_some_and(|stamp| !stamp.is_current())
+    }
+
+    /// Tells the same as [`Self::has_changed`], and outlives the input.
+    pub fn stamp(&self) -> Option<&Stamp> {
+        self.stamp.as_ref()
     }
 
     /// For a reader that moves forward from `start`.

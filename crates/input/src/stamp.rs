@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 #[derive(Clone, PartialEq)]
-pub(crate) struct Stamp {
+pub struct Stamp {
     path: PathBuf,
     length: u64,
     modified: Option<SystemTime>,

@@ -32,6 +32,11 @@ impl Differential {
         Self { both: builder.finish(unit), step }
     }
 
+    /// Both sides as one profile, whose samples are the part from before, and what one of its units weighs.
+    pub fn both(&self) -> (&Profile, f64) {
+        (&self.both, self.step)
+    }
+
     pub fn page(&self, title: &str, notes: &[String]) -> FlamePage<f64> {
         let tree = self.both.tree();
         let mut page = FlamePage::new(&self.both, &tree, |node| (node.own - node.samples) as f64 * self.step);

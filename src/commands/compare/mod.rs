@@ -21,6 +21,25 @@ pub struct Args {
     /// The runs after it
     #[arg(long, num_args = 1.., value_name = "FILE", requires = "before")]
     after: Vec<PathBuf>,
+    #[command(flatten)]
+    request: RequestArgs,
+    /// Exit with 1 if it is this much worse, or if a caveat or too few runs prevent a verdict
+    #[arg(long, value_name = "PERCENT", value_parser = parse_share)]
+    fail_on_regression: Option<f64>,
+    /// The profile of the differential flame graph, which is what HTML gives [default: the first that there is]
+    #[arg(short, long, value_parser = ["cpu", "alloc", "lock", "io"])]
+    profile: Option<String>,
+    #[command(flatten)]
+    document: DocumentArgs,
+    #[command(flatten)]
+    runs: runs::RunsArgs,
+    #[command(flatten)]
+    log: log::LogArgs,
+}
+
+/// The flags that `open` shares.
+#[derive(clap::Args)]
+pub struct RequestArgs {
     /// Your event for one request or task; costs are then per operation
     #[arg(long, value_name = "EVENT")]
     operation: Option<String>,
@@ -33,17 +52,9 @@ pub struct Args {
     /// A change within this is no change [default: 5%]
     #[arg(long, value_name = "PERCENT", value_parser = parse_share)]
     tolerance: Option<f64>,
-    /// Exit with 1 if it is this much worse, or if a caveat or too few runs prevent a verdict
-    #[arg(long, value_name = "PERCENT", value_parser = parse_share)]
-    fail_on_regression: Option<f64>,
     /// The application's package, where the guess is wrong
     #[arg(long, value_name = "PACKAGE", value_delimiter = ',')]
     app: Vec<String>,
-    /// The profile of the differential flame graph, which is what HTML gives [default: the first that there is]
-    #[arg(short, long, value_parser = ["cpu", "alloc", "lock", "io"])]
-    profile: Option<String>,
-    #[command(flatten)]
-    document: DocumentArgs,
     /// The column with the latencies, by its heading or its number from 1
     #[arg(long, help_heading = "Lists of latencies")]
     column: Option<String>,
@@ -53,10 +64,15 @@ pub struct Args {
     /// Read 12,5 as one number, where that is not clear
     #[arg(long, help_heading = "Lists of latencies")]
     decimal_comma: bool,
-    #[command(flatten)]
-    runs: runs::RunsArgs,
-    #[command(flatten)]
-    log: log::LogArgs,
+}
+
+impl RequestArgs {
+    /// `usual` is the tolerance unless one is given.
+    pub fn request(self, usual: f64) -> Request {
+        let Self { operation, skip, metric: metrics, tolerance, app, column, unit, decimal_comma } = self;
+        let tolerance = tolerance.unwrap_or(usual);
+        Request { operation, skip, metrics, tolerance, column, unit, decimal_comma, app, ..Request::default() }
+    }
 }
 
 /// A bare 5 could mean 5% or five times as much.
@@ -67,30 +83,12 @@ fn parse_share(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args {
-        before,
-        after,
-        operation,
-        skip,
-        metric,
-        tolerance,
-        fail_on_regression,
-        app,
-        profile,
-        document,
-        column,
-        unit,
-        decimal_comma,
-        runs,
-        log,
-    } = args;
+    let Args { before, after, request, fail_on_regression, profile, document, runs, log } = args;
     let log = log.check()?;
     // A gate must not call the change that it looks for no change.
-    let tolerance =
-        tolerance.unwrap_or(fail_on_regression.map_or(compare::TOLERANCE, |size| size.min(compare::TOLERANCE)));
+    let tolerance = fail_on_regression.map_or(compare::TOLERANCE, |size| size.min(compare::TOLERANCE));
     let (flames, explain) = (document.is_html(), log.is_some());
-    let request =
-        Request { operation, skip, metrics: metric, tolerance, column, unit, decimal_comma, app, flames, explain };
+    let request = Request { flames, explain, ..request.request(tolerance) };
     let recorded = runs.record(log.is_some(), request.operation.is_some())?;
     let sides =
         recorded.as_ref().map_or([before, after], |recorded| recorded.files.clone()).map(|files| InputArgs { files });

@@ -40,7 +40,7 @@ pub struct Move {
 pub struct Difference {
     pub profile: &'static str,
     title: String,
-    differential: Differential,
+    pub differential: Differential,
 }
 
 /// One run's cost of one kind.

@@ -14,18 +14,21 @@ pub struct Files {
 }
 
 impl Files {
-    /// Heap dumps are analysed one at a time. Text in a folder of recordings or heap dumps need not be a thread dump.
-    pub fn read(inputs: Inputs) -> Result<Self, Error> {
+    /// As [`Inputs::split`], where text in a folder of recordings or heap dumps need not be a thread dump.
+    pub fn split(inputs: Inputs) -> [Inputs; 3] {
         let [recordings, heaps, mut texts] = inputs.split();
-        let mut threads = None;
         if !(recordings.is_empty() && heaps.is_empty()) {
             texts.0.retain(|it| {
                 !it.is_collection || it.inputs.iter().flatten().any(|input| crate::threads::is_dump(input.bytes()))
             });
         }
-        if !texts.is_empty() {
-            threads = Some(ThreadDumps::read(texts)?);
-        }
+        [recordings, heaps, texts]
+    }
+
+    /// Heap dumps are analysed one at a time.
+    pub fn read(inputs: Inputs) -> Result<Self, Error> {
+        let [recordings, heaps, texts] = Self::split(inputs);
+        let threads = (!texts.is_empty()).then(|| ThreadDumps::read(texts)).transpose()?;
         let recordings = (!recordings.is_empty()).then(|| Recordings::read(recordings)).transpose()?;
         let facts = |dump: HeapDump| dump.analyse(|heap| Ok::<_, Error>(HeapFacts::of(heap)));
         Ok(Self {

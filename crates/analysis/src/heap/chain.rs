@@ -84,7 +84,7 @@ impl Heap<'_> {
         Chain { root: root.map(|(_, kind)| root_name(*kind)), path_to_root: steps }
     }
 
-    pub(super) fn link_text(&self, link: &Link) -> String {
+    pub(crate) fn link_text(&self, link: &Link) -> String {
         match link {
             Link::Field(name) | Link::Static(name) => name.to_string(),
             Link::Element(index) => format!("[{index}]"),

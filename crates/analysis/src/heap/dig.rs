@@ -84,7 +84,7 @@ pub struct Branch {
 }
 
 impl Heap<'_> {
-    fn row(&self, object: ObjectId, node: Option<Node>) -> ObjectRow {
+    pub(crate) fn row(&self, object: ObjectId, node: Option<Node>) -> ObjectRow {
         let (shallow_bytes, retained_bytes) =
             (self.graph.shape(object).bytes, node.map(|node| self.tree.retained(node)));
         ObjectRow {
@@ -97,7 +97,7 @@ impl Heap<'_> {
         }
     }
 
-    pub(super) fn short_text(&self, object: ObjectId) -> Option<String> {
+    pub(crate) fn short_text(&self, object: ObjectId) -> Option<String> {
         let text = self.graph.text(object)?;
         Some(text.char_indices().nth(LONGEST_TEXT).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end])))
     }
@@ -152,7 +152,7 @@ impl Heap<'_> {
     }
 
     /// The package may be left out.
-    fn classes_named(&self, name: &str) -> Result<FxHashSet<ClassId>, Error> {
+    pub(crate) fn classes_named(&self, name: &str) -> Result<FxHashSet<ClassId>, Error> {
         let with = |spell: fn(&str) -> &str| {
             self.census.class_ids().filter(|&class| spell(self.name(class)) == name).collect::<FxHashSet<_>>()
         };
@@ -160,7 +160,7 @@ impl Heap<'_> {
         found.ok_or_else(|| Error::unknown("class", name, self.names.iter().map(String::as_str)))
     }
 
-    fn object_at(&self, text: &str) -> Result<ObjectId, Error> {
+    pub(crate) fn object_at(&self, text: &str) -> Result<ObjectId, Error> {
         let address =
             u64::from_str_radix(text.trim_start_matches("0x"), 16).ok().and_then(|address| self.graph.id(address));
         address

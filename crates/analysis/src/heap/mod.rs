@@ -29,9 +29,9 @@ pub struct HeapDump(Input);
 
 /// A dump with its dominator tree.
 pub struct Heap<'a> {
-    census: &'a Census<'a>,
-    graph: &'a Graph<'a>,
-    tree: DominatorTree<'a>,
+    pub(crate) census: &'a Census<'a>,
+    pub(crate) graph: &'a Graph<'a>,
+    pub(crate) tree: DominatorTree<'a>,
     /// For each class, as in Java source.
     names: Vec<String>,
 }
@@ -103,6 +103,10 @@ impl HeapDump {
         }
     }
 
+    pub fn input(&self) -> &Input {
+        &self.0
+    }
+
     pub(crate) fn of(input: Input) -> Self {
         Self(input)
     }
@@ -115,6 +119,10 @@ impl HeapDump {
             dumps.extend(inputs.into_iter().filter(is_dump).map(Self));
         }
         Ok(dumps)
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.name()
     }
 
     /// One quick pass, without retained sizes.
@@ -165,7 +173,7 @@ impl Heap<'_> {
     }
 
     /// A class's own object goes by the class that it stands for.
-    fn describe(&self, object: ObjectId) -> String {
+    pub(crate) fn describe(&self, object: ObjectId) -> String {
         let shape = self.graph.shape(object);
         shape.mirror_of.map_or_else(|| self.name(shape.class).to_owned(), |class| format!("class {}", self.name(class)))
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 /// Threads are positions in the dump's list.
 #[derive(Default)]
-pub(super) struct WaitGraph {
+pub(crate) struct WaitGraph {
     /// Each thread that contends for a lock, with the lock and its owner.
     pub contenders: FxHashMap<usize, (LockId, Option<usize>)>,
     pub holders: FxHashMap<LockId, (usize, Hold)>,
@@ -15,7 +15,7 @@ pub(super) struct WaitGraph {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum End {
+pub(crate) enum End {
     /// At a thread that waits for no other, this many steps away.
     Root(usize, usize),
     /// In or behind a cycle.

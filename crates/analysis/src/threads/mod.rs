@@ -1,7 +1,7 @@
 //! What thread dumps say: who holds what, who waits, and what stays that way.
 
 mod activity;
-mod graph;
+pub(crate) mod graph;
 mod locks;
 mod pools;
 mod series;
@@ -78,16 +78,16 @@ fn names_and_states<S: Serializer>(threads: &[Thread], serializer: S) -> Result<
 }
 
 /// One dump with what follows from it alone.
-struct Snapshot<'a> {
-    dumps: &'a Dumps,
-    dump: &'a Dump,
-    graph: WaitGraph,
+pub(crate) struct Snapshot<'a> {
+    pub(crate) dumps: &'a Dumps,
+    pub(crate) dump: &'a Dump,
+    pub(crate) graph: WaitGraph,
     /// For each thread.
-    activities: Vec<Activity>,
+    pub(crate) activities: Vec<Activity>,
 }
 
 /// Virtual threads often have no name.
-fn label(thread: &Thread) -> String {
+pub(crate) fn label(thread: &Thread) -> String {
     match thread.id {
         Some(id) if thread.name.is_empty() => format!("#{id}"),
         _ => thread.name.to_string(),
@@ -95,7 +95,7 @@ fn label(thread: &Thread) -> String {
 }
 
 /// The nearest application frame, or else the leaf.
-fn site(dumps: &Dumps, thread: &Thread) -> Option<String> {
+pub(crate) fn site(dumps: &Dumps, thread: &Thread) -> Option<String> {
     let mut frames = dumps.frames(thread.stack);
     frames.clone().find(|frame| jheft_profile::is_site(&frame.name)).or_else(|| frames.next()).map(ToString::to_string)
 }
@@ -178,7 +178,7 @@ impl ThreadDumps {
         Ok(())
     }
 
-    pub fn report(&self) -> ThreadReport<'_> {
+    pub(crate) fn snapshots(&self) -> Vec<Snapshot<'_>> {
         let (dumps, mut classifier) = (&self.dumps, activity::Classifier::default());
         let snapshots = dumps.all.iter().map(|dump| {
             let graph = WaitGraph::of(dumps, dump);
@@ -188,7 +188,11 @@ impl ThreadDumps {
                 .collect();
             Snapshot { dumps, dump, graph, activities }
         });
-        let snapshots: Vec<_> = snapshots.collect();
+        snapshots.collect()
+    }
+
+    pub fn report(&self) -> ThreadReport<'_> {
+        let (dumps, snapshots) = (&self.dumps, self.snapshots());
         let (deadlock_details, (pools, starved_pools)) = (locks::deadlocks(&snapshots), pools::find(&snapshots));
         let (stuck_threads, cpu, growth) = series::compare(&snapshots);
         let shown =

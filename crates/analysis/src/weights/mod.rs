@@ -5,11 +5,11 @@ mod exceptions;
 mod families;
 mod native;
 mod notes;
-mod plan;
+pub(crate) mod plan;
 mod samplers;
 mod samples;
-mod scale;
-mod stacks;
+pub(crate) mod scale;
+pub(crate) mod stacks;
 mod weigh;
 
 use std::ops::Range;
@@ -240,16 +240,27 @@ impl Recordings {
             weighers.iter().for_each(|weigher| weigher.read(index, &reader));
             also(index, &reader);
         });
-        let mut results = weighers.into_iter().zip(&scopes).map(|(weigher, (request, plan, scope))| {
-            let (profile, timeline) = weigher.finish();
-            if profile.stacks().len() == 0 {
-                return Err(self.weightless(request, &plan.title));
-            }
-            let weighed = Weighed { timeline, during: scope.during_summary(), ..Weighed::new(profile, &plan.title) };
-            let weighed = notes::write(scope, plan, request, weighed);
-            Ok(Weighed { profile: request.shape.trimmed(weighed.profile), ..weighed })
-        });
+        let mut results = weighers
+            .into_iter()
+            .zip(&scopes)
+            .map(|(weigher, (request, plan, scope))| self.weighed(scope, plan, request, weigher.finish()));
         errors.into_iter().filter_map(|error| error.map(Err).or_else(|| results.next())).collect()
+    }
+
+    /// A profile with its notes, or why it is empty.
+    pub(crate) fn weighed(
+        &self,
+        scope: &Scope,
+        plan: &Plan,
+        request: &ProfileRequest,
+        (profile, timeline): (Profile, Timeline),
+    ) -> Result<Weighed, Error> {
+        if profile.stacks().len() == 0 {
+            return Err(self.weightless(request, &plan.title));
+        }
+        let weighed = Weighed { timeline, during: scope.during_summary(), ..Weighed::new(profile, &plan.title) };
+        let weighed = notes::write(scope, plan, request, weighed);
+        Ok(Weighed { profile: request.shape.trimmed(weighed.profile), ..weighed })
     }
 
     fn weightless(&self, request: &ProfileRequest, title: &str) -> Error {
@@ -274,7 +285,7 @@ impl Recordings {
         kind.events().filter(|&event| event != families::ERROR).any(|event| self.has_events(event) || is_on(event))
     }
 
-    fn empty_timeline(&self, scope: &Scope, slices: usize) -> Timeline {
+    pub(crate) fn empty_timeline(&self, scope: &Scope, slices: usize) -> Timeline {
         let spans = self
             .runs()
             .all

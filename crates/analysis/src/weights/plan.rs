@@ -17,7 +17,7 @@ use crate::settings::{Settings, in_force};
 /// Chunks of different writers that overlap by less than this merely follow each other.
 const LEAST_OVERLAP: i64 = 100_000_000;
 
-pub(super) struct Plan<'a> {
+pub(crate) struct Plan<'a> {
     pub title: String,
     pub unit: Unit,
     /// In the order of the recordings' chunks.
@@ -27,8 +27,8 @@ pub(super) struct Plan<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct ChunkPlan {
-    pub family: Option<&'static Family>,
+pub(crate) struct ChunkPlan {
+    pub(super) family: Option<&'static Family>,
     pub weighings: Vec<Weighing>,
     /// When a better sampler, in another chunk, takes over.
     pub muted: Vec<Range<i64>>,
@@ -36,7 +36,7 @@ pub(super) struct ChunkPlan {
 
 /// One event type in one chunk. An event weighs `max(amount, floor) * times * factor`.
 #[derive(Default)]
-pub(super) struct Weighing {
+pub(crate) struct Weighing {
     pub event: String,
     pub conditions: Vec<Condition>,
     /// A field; one if there is none.

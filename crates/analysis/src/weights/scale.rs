@@ -6,11 +6,11 @@ use jheft_jfr::{Event, Reader};
 
 use super::Shape;
 use super::plan::{ChunkPlan, Weighing};
-use crate::query::{Path, Scope, Selector, thread_field};
+use crate::query::{Cell, Path, Scope, Selector, thread_field};
 use crate::settings::in_force;
 
 /// A weighing bound to its type.
-pub(super) struct Scale<'a> {
+pub(crate) struct Scale<'a> {
     weighing: &'a Weighing,
     amount: Option<Path<'a>>,
     times: Option<usize>,
@@ -24,12 +24,12 @@ pub(super) struct Scale<'a> {
 }
 
 #[derive(Default, Clone, Copy)]
-pub(super) struct Sum {
+pub(crate) struct Sum {
     pub amount: f64,
     pub samples: u64,
 }
 
-pub(super) fn bind<'a>(
+pub(crate) fn bind<'a>(
     scope: &'a Scope,
     chunk: usize,
     reader: &Reader<'a>,
@@ -100,6 +100,12 @@ impl<'a> Scale<'a> {
         Some((sum, span))
     }
 
+    /// From the raw values of `targets`.
+    pub fn target_label(&self, reader: &'a Reader<'a>, raw: &[u64]) -> String {
+        let mut names = self.targets.iter().zip(raw).map(|(path, &raw)| Cell::of(&path.value(reader, raw)).text());
+        names.find(|name| !name.is_empty()).unwrap_or_else(|| "[none]".into())
+    }
+
     #[inline(always)]
     fn weigh(&self, selector: &Selector, event: &Event<'a, '_>) -> Sum {
         let Weighing { floor, factors, corrections, .. } = self.weighing;
@@ -123,6 +129,10 @@ impl<'a> Scale<'a> {
     }
 }
 
-pub(super) fn overlap(a: &Range<i64>, b: &Range<i64>) -> f64 {
+pub(crate) fn thread_label(name: Option<&str>) -> &str {
+    name.map_or("no thread", |name| if name.is_empty() { "unnamed" } else { name })
+}
+
+pub(crate) fn overlap(a: &Range<i64>, b: &Range<i64>) -> f64 {
     a.end.min(b.end).saturating_sub(a.start.max(b.start)).max(0) as f64
 }

@@ -11,7 +11,7 @@ use crate::names;
 const LIBRARY_FRAMES: usize = 12;
 const RECENT: usize = 1 << 13;
 
-pub(super) struct StackReader<'a> {
+pub(crate) struct StackReader<'a> {
     shape: &'a Shape,
     builder: &'a ProfileBuilder,
     /// By the raw method, and the raw line and kind where those are wanted.

@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::plan::{ChunkPlan, Plan};
-use super::scale::{Scale, Sum, bind, overlap};
+use super::scale::{Scale, Sum, bind, overlap, thread_label};
 use super::stacks::StackReader;
 use super::{Shape, Timeline};
 use crate::names;
-use crate::query::{Cell, Groups, Scope, Selector, fold};
+use crate::query::{Groups, Scope, Selector, fold};
 
 /// Each piece resolves its methods anew, so small pieces cost more than they gain.
 const STACKS_PER_PIECE: usize = 512;
@@ -100,24 +100,25 @@ impl<'a> Piece<'a> {
         let is_timed = !timeline.weights.is_empty();
         let Some((Sum { amount, samples }, span)) = scale.weigh_within(selector, plan, event, is_timed) else { return };
         if is_timed {
-            self.spread(amount, &span, timeline);
+            timeline.spread(amount, &span, &mut self.slices);
         }
         let sum = self.sums.entry(at, &scale.key_fields, event, Sum::default);
         (sum.amount, sum.samples) = (sum.amount + amount, sum.samples + samples);
     }
+}
 
+impl Timeline {
     /// The first and last slice also take what lies before and after them.
-    fn spread(&mut self, amount: f64, span: &Range<i64>, timeline: &Timeline) {
-        let Some(last) = timeline.weights.len().checked_sub(1) else { return };
-        self.slices.resize(last + 1, 0.0);
+    pub(crate) fn spread(&self, amount: f64, span: &Range<i64>, slices: &mut Vec<f64>) {
+        let Some(last) = self.weights.len().checked_sub(1) else { return };
+        slices.resize(last + 1, 0.0);
         let slice_at =
-            |time: i64| ((time.saturating_sub(timeline.start_nanos) / timeline.slice_nanos).max(0) as usize).min(last);
-        let edge =
-            |slice: usize| timeline.start_nanos.saturating_add(timeline.slice_nanos.saturating_mul(slice as i64));
-        for slice in slice_at(span.start)..=slice_at(span.end) {
+            |time: i64| ((time.saturating_sub(self.start_nanos) / self.slice_nanos).max(0) as usize).min(last);
+        let edge = |slice: usize| self.start_nanos.saturating_add(self.slice_nanos.saturating_mul(slice as i64));
+        for (slice, total) in slices.iter_mut().enumerate().take(slice_at(span.end) + 1).skip(slice_at(span.start)) {
             let bounds =
                 if slice == 0 { i64::MIN } else { edge(slice) }..if slice == last { i64::MAX } else { edge(slice + 1) };
-            self.slices[slice] += amount * overlap(span, &bounds) / overlap(span, span).max(1.0);
+            *total += amount * overlap(span, &bounds) / overlap(span, span).max(1.0);
         }
     }
 }
@@ -167,8 +168,8 @@ fn resolve<'a>(
             let field = scale.thread.map(|index| (index, key[0]));
             ids.push(*threads.entry((at, field)).or_insert_with(|| {
                 let thread = field.and_then(|(index, raw)| reader.value(&selectors[at].ty.fields[index], raw).object());
-                let name = thread.map_or("no thread".into(), |thread| names::thread_name(&thread));
-                let name = if name.is_empty() { "unnamed".into() } else { name };
+                let name = thread.map(|thread| names::thread_name(&thread));
+                let name = thread_label(name.as_deref());
                 builder.frame(&Frame::label(if shape.without_frames { name.into() } else { format!("[{name}]") }))
             }));
         }
@@ -178,11 +179,8 @@ fn resolve<'a>(
         }
         if shape.targets && (shape.without_frames || !scale.targets.is_empty()) {
             let key = &key[key.len() - scale.targets.len()..];
-            ids.push(*targets.entry((at, key)).or_insert_with(|| {
-                let mut names =
-                    scale.targets.iter().zip(key).map(|(path, &raw)| Cell::of(&path.value(reader, raw)).text());
-                builder.frame(&Frame::label(names.find(|name| !name.is_empty()).unwrap_or_else(|| "[none]".into())))
-            }));
+            let label = || builder.frame(&Frame::label(scale.target_label(reader, key)));
+            ids.push(*targets.entry((at, key)).or_insert_with(label));
         }
         let amount = same.iter().map(|group| group.sum.amount).sum::<f64>().round() as u64;
         batch.add(&ids, Weight { amount, samples: same.iter().map(|group| group.sum.samples).sum() });

@@ -125,6 +125,7 @@ fn growth(case: &Case) -> Option<Finding> {
         .find(|group| group.count as f64 >= (last - first) / 2.0);
     let pool = grown
         .and_then(|(dumps, _)| dumps.report.growth.iter().find_map(|it| Some((it.pool.as_ref()?, it.first, it.last))));
+    let pool = pool.filter(|(_, before, after)| (after - before) as f64 >= (last - first) / 2.0);
     let starter = case
         .site(STARTS)
         .filter(|site| site.share >= 0.3)
