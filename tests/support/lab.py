@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import mkdtemp
 
+import pytest
+
 from support.command import jheft
 from support.jvms import PROGRAMS
 from support.live import Process, started
@@ -17,6 +19,7 @@ SETTINGS = ["default", "profile", "jheft"]
 # The same heap and collector on every machine. A program's own options come later, and win.
 JVM_OPTIONS = ["-Xms256m", "-Xmx256m", "-XX:+UseG1GC"]
 WARM_UP_SECONDS = 1
+DEBUGGER = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"
 
 
 class Lab:
@@ -75,3 +78,8 @@ def recorder(file: Path, settings: str = "profile", delay: int = 0) -> str:
     """The JVM option that records until the JVM ends."""
     option = f"-XX:StartFlightRecording=filename={file},settings={settings},dumponexit=true"
     return f"{option},delay={delay}s" if delay else option
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory: pytest.TempPathFactory) -> Lab:
+    return Lab(tmp_path_factory.mktemp("lab"))

@@ -1,34 +1,29 @@
 import java.io.IOException;
-import java.net.URISyntaxException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Fault: reload defines the plug-in in a new class loader, and keeps every old one. */
+/** Fault: reload loads the plug-in with a new class loader, and keeps every old version. */
 public final class Workbench {
+    private static final URL[] PLUGIN_PATH = {Workbench.class.getProtectionDomain().getCodeSource().getLocation()};
     private static final List<Class<?>> VERSIONS = new ArrayList<>();
-    static volatile byte[] canvas;
 
-    public static void main(String[] args) throws IOException, InterruptedException, URISyntaxException {
-        byte[] plugin = Files.readAllBytes(Paths.get(Workbench.class.getResource("Workbench.class").toURI()));
+    public static void main(String[] args) throws ClassNotFoundException, InterruptedException, IOException {
         System.out.println("running");
         while (true) {
-            for (int edit = 0; edit < 10; edit++) {
-                reload(plugin);
+            for (int edit = 0; edit < 5; edit++) {
+                reload();
             }
-            canvas = new byte[200_000];
             Thread.sleep(10);
         }
     }
 
-    private static void reload(byte[] plugin) {
-        VERSIONS.add(new PluginLoader().define(plugin));
-    }
-
-    private static final class PluginLoader extends ClassLoader {
-        Class<?> define(byte[] bytes) {
-            return defineClass(null, bytes, 0, bytes.length);
+    private static void reload() throws ClassNotFoundException, IOException {
+        try (URLClassLoader loader = new URLClassLoader(PLUGIN_PATH, null)) {
+            VERSIONS.add(loader.loadClass("Workbench$Plugin"));
         }
     }
+
+    static final class Plugin {}
 }

@@ -5,6 +5,7 @@ import java.util.Random;
 /** Fault: Gravity.pull compares every pair of bodies, and calls no library. The program rests after each frame. */
 public final class Orbit {
     private static final int BODIES = 2000;
+    private static final int REST_MILLIS = Integer.getInteger("rest", 4);
 
     private final double[] positions = new Random(1).doubles(BODIES).toArray();
     private final double[] speeds = new double[BODIES];
@@ -16,7 +17,7 @@ public final class Orbit {
         System.out.println("running");
         while (true) {
             orbit.frame();
-            Thread.sleep(4);
+            Thread.sleep(REST_MILLIS);
         }
     }
 

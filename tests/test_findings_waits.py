@@ -1,0 +1,61 @@
+"""In a program whose threads wait for a lock, a peer or a disk, the first finding says where."""
+
+import pytest
+from support.faults import Program, assert_first_finding, cases, record_side_by_side
+
+pytest_plugins = ["support.lab"]
+
+NO_THREAD_DUMP = {"profile": "A wait that never ends leaves no event, and dumps come every 60 s."}
+TOO_SHORT = dict.fromkeys(["default", "profile"], "Each wait is under the threshold.")
+
+SLEEPERS = cases(
+    Program("com.harbor.dock.Harbor", "lock-contention", "BerthPlan.berthOf", jdks=(8, 17, 25)),
+    Program(
+        "BoxOffice", "lock-contention", "BoxOffice$Printer.issue", "ReentrantLock", jdks=(25, 8, 11)
+    ),
+    Program(
+        "telemetry.Probes", "lock-contention", "Bus.transmit", jdks=(8, 17, 21), unseen=TOO_SHORT
+    ),
+    Program(
+        "depot.Forklifts",
+        "deadlock",
+        "Shelf.moveTo",
+        "forklift-up",
+        jdks=(11, 21, 8),
+        unseen=NO_THREAD_DUMP,
+    ),
+    Program(
+        "org.folio.press.Typesetter",
+        "starved-pool",
+        "Typesetter.setChapter",
+        jdks=(21, 25, 17),
+        unseen=NO_THREAD_DUMP,
+    ),
+    Program("geo.routing.Dispatcher", "slow-socket-io", "Geocoder.locate", jdks=(17, 25, 8)),
+    Program("loom.Kiosk", "pinned-virtual-thread", "Kiosk$Session.renew", jdks=(21, 21, 21)),
+)
+WRITERS = cases(
+    Program("store.wal.Ballots", "slow-file-io", "Journal.append", "force", jdks=(11, 21, 25)),
+    Program(
+        "Spooler",
+        "slow-file-io cpu-hot-spot",
+        "Spooler.emit",
+        "FileOutputStream",
+        jdks=(21, 17, 25),
+    ),
+)
+
+
+@pytest.fixture(scope="module")
+def recordings(lab):
+    return record_side_by_side(lab, SLEEPERS)
+
+
+@pytest.mark.parametrize("case", SLEEPERS, ids=str)
+def test_the_first_finding_names_the_method_that_waits(recordings, case):
+    assert_first_finding(case, recordings[str(case)])
+
+
+@pytest.mark.parametrize("case", WRITERS, ids=str)
+def test_the_first_finding_names_the_method_that_writes(lab, case):
+    assert_first_finding(case, case.record(lab))

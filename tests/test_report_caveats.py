@@ -1,0 +1,74 @@
+"""What is wrong with the measurement is listed apart, with a way to record better."""
+
+import os
+import sys
+from contextlib import ExitStack
+
+import pytest
+from support.faults import caveats, report
+from support.lab import DEBUGGER
+from support.live import started
+from support.tools import SHOP
+
+pytest_plugins = ["support.lab"]
+
+
+def caveat(file, rule, *flags):
+    found = report(file, *flags)
+    assert rule in caveats(found)
+    assert rule not in [it["rule"] for it in found["findings"]]
+    assert caveats(found)[rule]["advice"]
+    return caveats(found)[rule]
+
+
+def brief(lab, program, *options, settings="profile", jdk=21):
+    return lab.record(jdk, program, settings, *options, seconds=1, warm_up=0)
+
+
+def test_a_sound_recording_has_none_of_these():
+    unfounded = {"debugger", "limited-compilation", "truncated-stacks", "few-samples"}
+    assert unfounded.isdisjoint(caveats(report(SHOP)))
+
+
+def test_a_cold_start(lab):
+    caveat(brief(lab, "healthy.Sunrise"), "cold-start")
+
+
+@pytest.mark.parametrize("jdk", [8, 25])
+def test_a_debugger(lab, jdk):
+    caveat(brief(lab, "healthy.Dormant", DEBUGGER, jdk=jdk), "debugger")
+
+
+@pytest.mark.parametrize("option", ["-Xint", "-XX:TieredStopAtLevel=1"])
+def test_limited_compilation(lab, option):
+    assert option in str(caveat(brief(lab, "healthy.Dormant", option), "limited-compilation"))
+
+
+def test_a_busy_host(lab):
+    with ExitStack() as neighbours:
+        for _ in range(os.cpu_count()):
+            neighbours.enter_context(started("nice", sys.executable, "-c", "while True: pass"))
+        file = lab.record(21, "healthy.Dormant", "profile", seconds=3, warm_up=0)
+    caveat(file, "busy-host")
+
+
+def test_too_few_samples(lab):
+    settings = "profile,jdk.ExecutionSample#period=200ms"
+    caveat(lab.record(21, "Gala", settings, seconds=2), "few-samples")
+
+
+def test_truncated_stacks(lab):
+    file = brief(lab, "Timetable", "-XX:FlightRecorderOptions=stackdepth=4")
+    assert "stackdepth" in caveat(file, "truncated-stacks")["advice"]
+
+
+def test_throttled_events(lab):
+    settings = "profile,jdk.SocketRead#throttle=5/s"
+    file = lab.record(25, "geo.routing.Dispatcher", settings, seconds=2)
+    assert "jdk.SocketRead" in str(caveat(file, "lost-events"))
+
+
+@pytest.mark.parametrize("event", ["jdk.JavaMonitorEnter", "jdk.ExecutionSample"])
+def test_an_event_that_is_switched_off(lab, event):
+    file = brief(lab, "com.harbor.dock.Harbor", settings=f"profile,{event}#enabled=false")
+    assert any(event in str(it) for it in report(file)["caveats"] if it["rule"] == "event-off")
