@@ -130,9 +130,11 @@ pub(super) fn compare(sides: [Vec<Input>; 2], request: &Request) -> Result<Compa
     let lone = || listed(lone.iter().map(|(subject, _)| subject));
     let Some(runs) = metrics.iter().filter(|it| it.primary).map(|it| [it.before_runs.len(), it.after_runs.len()]).min()
     else {
+        let [before, after] = results
+            .each_ref()
+            .map(|side| side.first().map_or("nothing".into(), |(it, file)| format!("{} in {file}", it.benchmark)));
         return Err(Error::NoData(format!(
-            "no benchmark has a score on both sides, in the same mode and with the same parameters: {}",
-            lone()
+            "no benchmark has a score on both sides with the same mode and parameters: before begins with {before}, after with {after}"
         )));
     };
     let conditions = |(result, _): &Found| Conditions {

@@ -11,7 +11,7 @@ use super::statistics::Contrast;
 use crate::error::Error;
 use crate::findings::code::Code;
 use crate::findings::recorded::{Recorded, Wanted};
-use crate::findings::sites::Stacks;
+use crate::findings::stacks::Stacks;
 use crate::query::{Filter, Pattern};
 use crate::recordings::Recordings;
 use crate::weights::ProfileKind::{self, Alloc, Cpu, Io, Lock};
@@ -84,9 +84,7 @@ impl Costs {
                 / divisor;
             let profile = shape.trimmed(weighed.profile);
             let mut by_name = BTreeMap::new();
-            for site in (Stacks { profile: &profile, has_threads: wanted.has_threads(), code: &code })
-                .heaviest(SITES_COMPARED, |_| true)
-            {
+            for site in Stacks::new(&profile, wanted.has_threads(), &code).sites(SITES_COMPARED, |_| true) {
                 let name = if kind == Lock { format!("{} for {}", site.method, site.target()) } else { site.method };
                 *by_name.entry(name).or_insert(0.0) += site.amount * scale;
             }

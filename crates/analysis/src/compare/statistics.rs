@@ -1,4 +1,4 @@
-//! Welch's t interval, on logarithms where all values are positive, so that a change is a ratio and skew does no harm.
+//! The two-sample t interval, on logarithms where all values are positive, so that a change is a ratio and skew does no harm.
 
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -73,7 +73,9 @@ impl Contrast {
         if a + b == 0.0 {
             return Some(0.0);
         }
-        let freedom = 1.0 / ((a / (a + b)).powi(2) / (sides[0].1 - 1.0) + (b / (a + b)).powi(2) / (sides[1].1 - 1.0));
+        // With equal runs Student's interval holds up under unequal variances, and Welch's wastes the few runs.
+        let welch = || 1.0 / ((a / (a + b)).powi(2) / (sides[0].1 - 1.0) + (b / (a + b)).powi(2) / (sides[1].1 - 1.0));
+        let freedom = if sides[0].1 == sides[1].1 { 2.0 * sides[0].1 - 2.0 } else { welch() };
         let t = StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(1.0 - RISK / 2.0 / family.max(1) as f64);
         Some(t * (a + b).sqrt()).filter(|margin| margin.is_finite())
     }
@@ -93,7 +95,8 @@ impl Contrast {
     }
 
     fn around(&self, margin: f64) -> Option<(f64, f64)> {
-        self.relative(self.difference - margin).zip(self.relative(self.difference + margin))
+        // Nothing measured here falls below zero.
+        self.relative(self.difference - margin).map(|low| low.max(-1.0)).zip(self.relative(self.difference + margin))
     }
 
     fn verdict_with(&self, margin: Option<f64>, tolerance: f64, higher_is_better: bool) -> Verdict {
@@ -131,7 +134,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_interval_is_welchs() {
+    fn the_interval_is_students() {
         // With equal variances of 2.5 and five runs a side, the error is 1 and there are 8 degrees of freedom. A table
         // of Student's t gives 2.449 for 98% and 2.896 for 99%.
         let contrast = Contrast::linear(&[8.0, 9.0, 10.0, 11.0, 12.0], &[13.0, 14.0, 15.0, 16.0, 17.0]);

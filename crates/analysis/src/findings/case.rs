@@ -8,8 +8,9 @@ use super::HeapFacts;
 use super::code::Code;
 use super::finding::{Focus, More};
 use super::recorded::{Recorded, Wanted};
-use super::sites::{Site, Stack, Stacks};
-use super::waits;
+use super::sites::Site;
+use super::stacks::{Sought, Stack, Stacks};
+use super::waits::Waits;
 use super::words::quoted;
 use crate::threads::ThreadReport;
 use crate::weights::ProfileKind;
@@ -39,6 +40,8 @@ const COMPUTING: [&str; 10] = [
 /// Samples that account for less than this of the CPU that was used do not say where the rest went.
 const LEAST_SAMPLED: f64 = 0.1;
 
+const SITES: usize = 8;
+
 pub(super) struct Dumps<'a> {
     pub report: &'a ThreadReport<'a>,
     /// Someone took them to catch a problem, where a recording takes its own at any moment.
@@ -47,6 +50,7 @@ pub(super) struct Dumps<'a> {
 
 pub(super) struct Case<'a> {
     recorded: &'a Recorded,
+    stacks: Vec<(Wanted, Stacks<'a>)>,
     pub code: &'a Code,
     pub dumps: &'a [Dumps<'a>],
     /// Oldest first.
@@ -55,6 +59,7 @@ pub(super) struct Case<'a> {
     pub arguments: &'a str,
     pub cpu_sites: Vec<Site>,
     pub alloc_sites: Vec<Site>,
+    pub waits: Waits,
     /// The cores that the program's own threads kept busy.
     pub program_cores: f64,
     /// What threads spent on CPU or waiting for a lock, I/O or the collector; at least one thread's whole time.
@@ -77,14 +82,29 @@ impl<'a> Case<'a> {
         heaps: &'a [HeapFacts],
         arguments: &'a str,
     ) -> Self {
-        let (cpu_sites, alloc_sites, program_cores, worker_seconds) = Default::default();
-        let mut case =
-            Self { recorded, code, dumps, heaps, arguments, cpu_sites, alloc_sites, program_cores, worker_seconds };
+        let (cpu_sites, alloc_sites, waits, program_cores, worker_seconds) = Default::default();
+        let stacks = recorded
+            .profiles
+            .iter()
+            .map(|(wanted, it)| (*wanted, Stacks::new(&it.profile, wanted.has_threads(), code)))
+            .collect();
+        let mut case = Self {
+            recorded,
+            stacks,
+            code,
+            dumps,
+            heaps,
+            arguments,
+            cpu_sites,
+            alloc_sites,
+            waits,
+            program_cores,
+            worker_seconds,
+        };
         let merged = case.with_native_work();
-        let cpu = merged.as_ref().or(recorded.profile(CPU).map(|weighed| &weighed.profile));
         case.cpu_sites =
-            cpu.map_or_else(Vec::new, |profile| Stacks { profile, has_threads: false, code }.sites(|_| true));
-        case.alloc_sites = case.sites(ALLOC);
+            merged.as_ref().map_or_else(|| case.sites(CPU), |it| Stacks::new(it, false, code).sites(SITES, |_| true));
+        (case.alloc_sites, case.waits) = (case.sites(ALLOC), Waits::of(&case));
         let sampled =
             merged.map_or(case.sampled_cores(), |profile| case.per_second(profile.total().amount as f64 / 1e9));
         let is_exact = recorded.is_partial || recorded.profile(CPU).is_some_and(|weighed| weighed.is_cpu_time);
@@ -94,7 +114,7 @@ impl<'a> Case<'a> {
             None => sampled,
         };
         let running = case.program_cores + case.paused_share() * case.program_cores.max(1.0);
-        case.worker_seconds = (running * case.seconds + waits::seconds(&case)).max(case.seconds).max(f64::MIN_POSITIVE);
+        case.worker_seconds = (running * case.seconds + case.waits.seconds).max(case.seconds).max(f64::MIN_POSITIVE);
         case
     }
 
@@ -111,15 +131,11 @@ impl<'a> Case<'a> {
         Some(builder.finish(Unit::Nanoseconds))
     }
 
-    fn stacks_of(&self, wanted: Wanted) -> Option<Stacks<'a>> {
-        Some(Stacks {
-            profile: &self.recorded.profile(wanted)?.profile,
-            has_threads: wanted.has_threads(),
-            code: self.code,
-        })
+    fn stacks_of(&self, wanted: Wanted) -> Option<&Stacks<'a>> {
+        self.stacks.iter().find(|(known, _)| *known == wanted).map(|(_, stacks)| stacks)
     }
 
-    pub fn stacks(&self, wanted: Wanted) -> impl Iterator<Item = Stack<'a>> + use<'a> {
+    pub fn stacks(&self, wanted: Wanted) -> impl Iterator<Item = Stack<'a>> {
         self.stacks_of(wanted).into_iter().flat_map(Stacks::iter)
     }
 
@@ -128,7 +144,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn sites_where(&self, wanted: Wanted, keep: impl Fn(&Stack) -> bool) -> Vec<Site> {
-        self.stacks_of(wanted).map_or_else(Vec::new, |stacks| stacks.sites(keep))
+        self.stacks_of(wanted).map_or_else(Vec::new, |stacks| stacks.sites(SITES, keep))
     }
 
     pub fn site(&self, wanted: Wanted) -> Option<Site> {
@@ -137,8 +153,9 @@ impl<'a> Case<'a> {
 
     /// The application method that, by any samples, most often calls one of these.
     pub fn caller_of(&self, frames: &[&str]) -> Option<Site> {
+        let frames = Sought::parts(frames);
         let heaviest =
-            |wanted| self.sites_where(wanted, |stack| stack.has(frames)).into_iter().find(|site| site.is_application);
+            |wanted| self.sites_where(wanted, |stack| stack.has(&frames)).into_iter().find(|site| site.is_application);
         [ALLOC, CPU, WALL].into_iter().find_map(heaviest)
     }
 

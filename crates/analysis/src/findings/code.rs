@@ -34,6 +34,7 @@ const LAUNCHERS: &[&str] = &[
     "org.springframework.",
     "weblogic.",
 ];
+const FORWARDING: [&str; 5] = ["$$Lambda", ".access$", "$Proxy", "CGLIB$", "LambdaForm$"];
 /// Methods that collections call back. What they cost is decided by whoever called the collection.
 const CALLBACKS: [&str; 5] = [".equals", ".hashCode", ".compareTo", ".compare", ".toString"];
 
@@ -76,12 +77,7 @@ impl Code {
         };
         let is_library = || self.is_given || LIBRARIES.iter().any(|package| method.starts_with(package));
         match () {
-            () if ["$$Lambda", ".access$", "$Proxy", "CGLIB$", "LambdaForm$"]
-                .iter()
-                .any(|part| method.contains(part)) =>
-            {
-                Owner::Nobody
-            }
+            () if method.contains('$') && FORWARDING.iter().any(|part| method.contains(part)) => Owner::Nobody,
             () if !self.packages.iter().any(is_under) && !is_site(method) => Owner::Runtime,
             () if !self.packages.iter().any(is_under) && is_library() => Owner::Library,
             () if CALLBACKS.iter().any(|name| method.ends_with(name)) => Owner::Callback,
@@ -110,7 +106,9 @@ pub(super) fn blame(owners: &[Owner]) -> Option<usize> {
 
 /// The method as its source has it: a lambda goes by the method that it is written in.
 pub(super) fn source_method(frame: &str) -> String {
-    let lambda = frame.rsplit_once(".lambda$").and_then(|(class, rest)| Some((class, rest.split('$').next()?)));
+    let marked = [".lambda$", ".$anonfun$"].into_iter().find_map(|mark| frame.rsplit_once(mark));
+    let kotlins = || frame.split_once("$lambda")?.0.rsplit_once('.');
+    let lambda = marked.and_then(|(class, rest)| Some((class, rest.split('$').next()?))).or_else(kotlins);
     match lambda {
         Some((class, "new")) => format!("{class}.<init>"),
         Some((class, "static")) => format!("{class}.<clinit>"),
@@ -149,5 +147,6 @@ mod tests {
     #[test]
     fn a_lambda_goes_by_its_method() {
         assert_eq!(["a.B.lambda$total$3", "a.B.lambda$null$1"].map(source_method), ["a.B.total", "a.B.lambda$null$1"]);
+        assert_eq!(["a.B.$anonfun$total$1", "a.B.total$lambda$0"].map(source_method), ["a.B.total"; 2]);
     }
 }

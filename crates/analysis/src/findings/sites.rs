@@ -3,15 +3,15 @@
 use std::cell::OnceCell;
 use std::hash::Hash;
 
-use jheft_profile::{Frame, FrameId, FrameKind, Profile, Weight};
+use jheft_profile::FrameId;
 use rustc_hash::FxHashMap;
 
 use super::causes::{CAUSES, Cause, cause_of};
-use super::code::{Code, Owner, blame, source_method};
+use super::code::{Owner, blame, source_method};
 use super::finding::Finding;
+use super::stacks::{Sought, Stack, Stacks};
 use super::words::method;
 
-const SITES: usize = 8;
 /// Of a stack in the evidence, how many frames show on each side of the blamed one.
 const FRAMES_AROUND: usize = 6;
 /// Of a site's weight, how much a cause or a callee must have to be the reason for it.
@@ -39,45 +39,6 @@ pub(crate) struct Site {
     pub threads: Vec<(String, f64)>,
 }
 
-/// One stack of a profile, taken apart.
-#[derive(Clone, Copy)]
-pub(crate) struct Stack<'a> {
-    names: &'a [Frame],
-    /// Root first.
-    code: &'a [FrameId],
-    pub thread: Option<FrameId>,
-    target: Option<FrameId>,
-    pub weight: Weight,
-}
-
-/// A profile, and which of its labels are there.
-#[derive(Clone, Copy)]
-pub(crate) struct Stacks<'a> {
-    pub profile: &'a Profile,
-    pub has_threads: bool,
-    pub code: &'a Code,
-}
-
-impl<'a> Stack<'a> {
-    /// Leaf first.
-    pub fn frames(&self) -> impl DoubleEndedIterator<Item = &'a str> + Clone + use<'a> {
-        let names = self.names;
-        self.code.iter().rev().map(move |id| names[id.index()].name.as_str())
-    }
-
-    pub fn has(&self, parts: &[&str]) -> bool {
-        self.frames().any(|frame| parts.iter().any(|part| frame.contains(part)))
-    }
-
-    pub fn leaf(&self) -> &'a str {
-        self.frames().next().unwrap_or_default()
-    }
-
-    pub fn target(&self) -> &'a str {
-        self.target.map_or("", |id| &self.names[id.index()].name)
-    }
-}
-
 /// Weights by key, heaviest first.
 pub(super) fn tally<K: Hash + Ord>(items: impl IntoIterator<Item = (K, f64)>) -> Vec<(K, f64)> {
     let mut sums = FxHashMap::default();
@@ -87,31 +48,11 @@ pub(super) fn tally<K: Hash + Ord>(items: impl IntoIterator<Item = (K, f64)>) ->
     sums
 }
 
-impl<'a> Stacks<'a> {
-    pub fn iter(self) -> impl Iterator<Item = Stack<'a>> {
-        let names = self.profile.frames();
-        self.profile.stacks().map(move |(ids, weight)| {
-            let (thread, ids) = ids.split_at(usize::from(self.has_threads));
-            let has_target = ids.len() > 1 && names[ids[ids.len() - 1].index()].kind == FrameKind::Label;
-            let (code, target) = ids.split_at(ids.len() - usize::from(has_target));
-            Stack { names, code, thread: thread.first().copied(), target: target.first().copied(), weight }
-        })
-    }
-
-    pub fn sites(self, keep: impl Fn(&Stack) -> bool) -> Vec<Site> {
-        self.heaviest(SITES, keep)
-    }
-
+impl Stacks<'_> {
     /// The heaviest sites among the stacks that `keep` takes. The recorder's own work is left out.
-    pub fn heaviest(self, count: usize, keep: impl Fn(&Stack) -> bool) -> Vec<Site> {
-        let names = self.profile.frames();
-        let owner = |frame: &Frame| match frame.kind {
-            FrameKind::Label => Owner::Nobody,
-            _ if frame.class_length == 0 => Owner::Native,
-            _ => self.code.owner(&frame.name),
-        };
-        let owners: Vec<_> = names.iter().map(owner).collect();
-        let is_recorder: Vec<_> = names.iter().map(|frame| frame.name.starts_with("jdk.jfr.internal.")).collect();
+    pub fn sites(&self, count: usize, keep: impl Fn(&Stack) -> bool) -> Vec<Site> {
+        let (names, owners) = (self.profile.frames(), self.owners());
+        let recorder = Sought::new(|frame: &str| frame.starts_with("jdk.jfr.internal."));
         let (mut by_site, mut total, mut scratch) = (FxHashMap::<FrameId, (f64, Vec<_>)>::default(), 0.0, Vec::new());
         for stack in self.iter().filter(|stack| keep(stack)) {
             scratch.clear();
@@ -119,12 +60,10 @@ impl<'a> Stacks<'a> {
             // An exception's own constructors are on every stack that throws it.
             if stack.leaf().ends_with("Throwable.<init>") {
                 let thrown = stack.frames().position(|frame| frame.strip_suffix(".<init>") == Some(stack.target()));
-                scratch.iter_mut().take(thrown.map_or(0, |at| at + 1)).for_each(|owner| *owner = Owner::Runtime);
+                scratch.iter_mut().take(thrown.map_or(0, |at| at + 1)).for_each(|owner| *owner = Owner::Native);
             }
             let blamed = blame(&scratch);
-            if blamed.is_none_or(|at| scratch[at] < Owner::Library)
-                && stack.code.iter().any(|id| is_recorder[id.index()])
-            {
+            if blamed.is_none_or(|at| scratch[at] < Owner::Library) && stack.has(&recorder) {
                 continue;
             }
             total += stack.weight.amount as f64;
@@ -137,7 +76,7 @@ impl<'a> Stacks<'a> {
         let ranked = tally(by_site.iter().map(|(&site, (amount, _))| (site, *amount)));
         let causes = vec![OnceCell::new(); names.len()];
         let cause = |id: &FrameId| *causes[id.index()].get_or_init(|| cause_of(&names[id.index()].name));
-        let site = |&(site, amount): &(FrameId, f64)| describe(&by_site[&site].1, amount, total, &owners, cause);
+        let site = |&(site, amount): &(FrameId, f64)| describe(&by_site[&site].1, amount, total, owners, cause);
         ranked.iter().take(count).map(site).collect()
     }
 }
@@ -209,7 +148,7 @@ impl Site {
     }
 
     pub fn called_from(&self) -> String {
-        let place = |caller: &String| if caller.contains(".lambda$") { "a lambda in " } else { "" };
+        let place = |caller: &String| if source_method(caller) != *caller { "a lambda in " } else { "" };
         self.caller
             .as_ref()
             .map_or_else(String::new, |caller| format!(", called from {}{}", place(caller), method(caller)))

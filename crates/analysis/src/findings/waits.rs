@@ -3,7 +3,8 @@
 use super::case::{Case, IN_NATIVE, IO, LOCK, WALL};
 use super::code::{Owner, source_method, without_line};
 use super::recorded::Wanted;
-use super::sites::{Site, Stack};
+use super::sites::Site;
+use super::stacks::{Sought, Stack};
 
 pub(super) const PORTS: Wanted = IO.with_target("port");
 /// From here on, systems give out ports to the connecting side.
@@ -40,27 +41,33 @@ const SERVING: &[&str] = &[
     "handleconnection", "handleclient", "keepalive", "heartbeat", "subscri", "receiver", "readerthread", "readloop", "mainloop", "processor.read", "inputbuffer.",
 ];
 
-/// One thread alone that waits for permits is a producer that is being held back on purpose.
-pub(super) fn contention_in(case: &Case) -> impl Fn(&Stack) -> bool + use<> {
-    let is_permit = |stack: &Stack| stack.target().contains("Semaphore");
-    let threads: rustc_hash::FxHashSet<_> = case.stacks(LOCK).filter(is_permit).map(|stack| stack.thread).collect();
-    move |stack| !stack.has(&FETCHING_WORK) && (threads.len() > 1 || !is_permit(stack))
+/// The sites where work is held up, heaviest first.
+#[derive(Default)]
+pub(super) struct Waits {
+    pub locks: Vec<Site>,
+    pub sockets: Vec<Site>,
+    /// Each with the profile that shows most of it: thresholds hide short calls from events, but not from samples.
+    pub files: Vec<(Site, Wanted)>,
+    pub seconds: f64,
 }
 
-pub(super) fn is_socket(stack: &Stack) -> bool {
-    stack.frames().take(8).any(is_socket_frame) && !stack.has(&[".accept", "socketAccept"])
+impl Waits {
+    pub fn of(case: &Case) -> Self {
+        let (locks, sockets, files) = (lock_sites(case), socket_sites(case), file_sites(case));
+        let seconds = locks.iter().chain(&sockets).chain(files.iter().map(|(site, _)| site)).map(Site::seconds).sum();
+        Self { locks, sockets, files, seconds }
+    }
+}
+
+/// One thread alone that waits for permits is a producer that is being held back on purpose.
+fn lock_sites(case: &Case) -> Vec<Site> {
+    let (fetching, is_permit) = (Sought::parts(&FETCHING_WORK), |stack: &Stack| stack.target().contains("Semaphore"));
+    let threads: rustc_hash::FxHashSet<_> = case.stacks(LOCK).filter(is_permit).map(|stack| stack.thread).collect();
+    case.sites_where(LOCK, |stack| !stack.has(&fetching) && (threads.len() > 1 || !is_permit(stack)))
 }
 
 pub(super) fn is_socket_frame(frame: &str) -> bool {
     SOCKETS.iter().any(|start| frame.starts_with(start))
-}
-
-/// Pipes and the terminal are read through the same classes. Their events have no path, and their streams a buffer.
-pub(super) fn is_file(stack: &Stack) -> bool {
-    let is_read = stack.frames().take(4).any(|frame| frame.starts_with("java.io.FileInputStream."));
-    let is_pipe =
-        stack.target() == "[none]" || stack.target().is_empty() && stack.has(&["BufferedInputStream.", "System$In."]);
-    stack.frames().take(8).any(|frame| FILES.iter().any(|start| frame.starts_with(start))) && !(is_read && is_pipe)
 }
 
 /// Of a thread dump's stack in a socket call, with the method that is blamed for it.
@@ -76,8 +83,10 @@ fn is_serving(method: &str) -> bool {
 }
 
 /// The sites that wait for an answer on a socket.
-pub(super) fn socket_sites(case: &Case) -> Vec<Site> {
-    let accepting = case.sites_where(IN_NATIVE, |stack| stack.has(&["Net.accept", "socketAccept", "Impl.accept0"]));
+fn socket_sites(case: &Case) -> Vec<Site> {
+    let (socket, accept) =
+        (Sought::new(is_socket_frame), Sought::parts(&["Net.accept", "socketAccept", "Impl.accept0"]));
+    let accepting = case.sites_where(IN_NATIVE, |stack| stack.has(&accept));
     let ports = case.sites(PORTS);
     let is_idle = |site: &Site| {
         let ports = ports.iter().filter(|it| it.frame == site.frame).flat_map(|it| &it.targets);
@@ -87,24 +96,25 @@ pub(super) fn socket_sites(case: &Case) -> Vec<Site> {
         let is_server = ports.len() > 2
             || is_serving(&site.method)
             || site.stack.iter().map(|it| source_method(it)).any(|it| accepts(&it));
-        site.seconds() / site.samples as f64 > LONGEST_ANSWER_SECONDS || is_server && !is_to_a_service
+        let is_jdks = !jheft_profile::is_site(&site.frame);
+        is_jdks || site.seconds() / site.samples as f64 > LONGEST_ANSWER_SECONDS || is_server && !is_to_a_service
     };
-    case.sites_where(IO, is_socket).into_iter().filter(|site| !is_idle(site)).collect()
+    case.sites_where(IO, |stack| stack.near_leaf().has(&socket)).into_iter().filter(|site| !is_idle(site)).collect()
 }
 
-/// The sites that use files, by their events or, where thresholds hid more than that, by samples.
-pub(super) fn file_sites(case: &Case) -> Vec<(Site, Wanted)> {
+fn file_sites(case: &Case) -> Vec<(Site, Wanted)> {
+    let file = Sought::new(|frame: &str| FILES.iter().any(|start| frame.starts_with(start)));
+    let (stream, buffer) =
+        (Sought::parts(&["java.io.FileInputStream."]), Sought::parts(&["BufferedInputStream.", "System$In."]));
+    // Pipes and the terminal are read through the same class. Their events have no path, and their streams a buffer.
+    let is_pipe = |stack: &Stack| {
+        stack.has(&stream) && (stack.target() == "[none]" || stack.target().is_empty() && stack.has(&buffer))
+    };
+    let is_file = |stack: &Stack| stack.near_leaf().has(&file) && !is_pipe(&stack.near_leaf());
     let by = |wanted| case.sites_where(wanted, is_file).into_iter().map(move |site| (site, wanted));
     let mut sites: Vec<_> = by(IO).chain(by(WALL)).collect();
     sites.sort_by(|a, b| b.0.amount.total_cmp(&a.0.amount));
     let mut seen = rustc_hash::FxHashSet::default();
     sites.retain(|(site, _)| seen.insert(site.frame.clone()));
     sites
-}
-
-/// All the time in which work was held up.
-pub(super) fn seconds(case: &Case) -> f64 {
-    let locks = case.stacks(LOCK).filter(contention_in(case)).map(|stack| stack.weight.amount as f64 / 1e9);
-    let files = file_sites(case).into_iter().map(|(site, _)| site);
-    locks.chain(socket_sites(case).into_iter().chain(files).map(|site| site.seconds())).sum()
 }

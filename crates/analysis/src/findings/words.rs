@@ -38,6 +38,9 @@ pub(crate) fn number(count: f64) -> String {
 
 /// `1 thread`, `12 threads`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
+    if (count, noun) == (1, "time") {
+        return "once".into();
+    }
     format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
 }
 

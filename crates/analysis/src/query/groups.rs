@@ -3,6 +3,9 @@
 use jheft_jfr::{Event, Kind};
 use rustc_hash::FxHashMap;
 
+/// Marks a selector whose key holds two values.
+const PAIR: u32 = 1 << 30;
+
 pub(crate) struct Groups<'a, T> {
     /// A key of several fields is followed one field at a time, so that the usual one field is one small lookup.
     /// From the selector or the step before, and a raw value, to the next step.
@@ -33,7 +36,14 @@ impl<'a, T> Groups<'a, T> {
     ) -> &mut T {
         // Steps count down from the top, so that none is taken for a selector.
         let mut last = (selector as u32, 0);
-        for (position, &field) in fields.iter().enumerate() {
+        let mut fields_left = fields;
+        // Two constants' keys, such as a stack's and a class's, mostly fit in one lookup.
+        if let &[a, b] = fields
+            && let [Ok(a), Ok(b)] = [a, b].map(|field| u32::try_from(raw(&mut self.strings, event, field)))
+        {
+            (last, fields_left) = ((last.0 | PAIR, u64::from(a) << 32 | u64::from(b)), &[]);
+        }
+        for (position, &field) in fields_left.iter().enumerate() {
             if position > 0 {
                 let next = u32::MAX - self.steps.len() as u32;
                 last.0 = *self.steps.entry(last).or_insert(next);

@@ -3,7 +3,7 @@ use crate::findings::case::{Case, IO, WORKER_TIME};
 use crate::findings::finding::{Finding, Severity};
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::{Site, tally};
-use crate::findings::waits::{PORTS, file_sites, is_socket_frame, socket_sites, waits_for_answer};
+use crate::findings::waits::{PORTS, is_socket_frame, waits_for_answer};
 use crate::findings::words::{code, counted, listed, method, number, percent, time};
 use crate::threads::Activity;
 
@@ -48,7 +48,7 @@ fn calls(site: &Site) -> String {
 }
 
 fn files(case: &Case) -> Vec<Finding> {
-    let findings = file_sites(case).into_iter().enumerate().filter_map(|(rank, (site, wanted))| {
+    let findings = case.waits.files.iter().enumerate().filter_map(|(rank, &(ref site, wanted))| {
         let share = site.seconds() / case.worker_seconds;
         let is_sync = site.stack.iter().take(4).any(|frame| frame.contains(".force") || frame.contains(".sync"));
         let hypothesis = match (is_sync, wanted == IO && site.seconds() / site.samples as f64 > 0.001) {
@@ -59,12 +59,12 @@ fn files(case: &Case) -> Vec<Finding> {
         let title = format!("{} spends {} of worker time in file I/O{}", site.call(), percent(share), site.called_from());
         let paths = site.targets.iter().take(3).map(|(path, amount)| [path.clone(), time(amount / 1e9)]);
         let is_loading = !site.is_application && case.is_cold();
-        let finding = Finding::new(title, hypothesis, case.more_of(wanted, Some(&site)))
+        let finding = Finding::new(title, hypothesis, case.more_of(wanted, Some(site)))
             .costing(share, WORKER_TIME)
             .fault_if(share >= SLOW && site.seconds() >= 0.5 && !is_loading)
-            .fact(if wanted == IO { calls(&site) } else { format!("At least {}, by {}.", time(site.seconds()), counted(site.samples as usize, "sample")) })
+            .fact(if wanted == IO { calls(site) } else { format!("At least {}, by {}.", time(site.seconds()), counted(site.samples as usize, "sample")) })
             .table("Files", ["Path", "Time"], paths)
-            .at("Heaviest stack", &site);
+            .at("Heaviest stack", site);
         (share >= SLOW || rank == 0 && share >= NOTABLE).then(|| finding.explaining_nearby(WORK_SYMPTOMS))
     });
     findings.collect()
@@ -76,7 +76,7 @@ fn sockets(case: &Case) -> Vec<Finding> {
         return one(by_dump(case, hypothesis));
     }
     let ports = case.sites(PORTS);
-    let findings = socket_sites(case).into_iter().enumerate().filter_map(|(rank, site)| {
+    let findings = case.waits.sockets.iter().enumerate().filter_map(|(rank, site)| {
         let share = site.seconds() / case.worker_seconds;
         let port =
             ports.iter().find(|it| it.frame == site.frame).map(|it| format!(":{}", it.target())).unwrap_or_default();
@@ -87,11 +87,11 @@ fn sockets(case: &Case) -> Vec<Finding> {
             code(&format!("{}{port}", site.target())),
             site.called_from()
         );
-        let mut finding = Finding::new(title, hypothesis, case.more_of(IO, Some(&site)))
+        let mut finding = Finding::new(title, hypothesis, case.more_of(IO, Some(site)))
             .costing(share, WORKER_TIME)
             .fault_if(share >= SLOW && site.samples >= 3 && site.seconds() / site.samples as f64 >= 0.01)
-            .fact(calls(&site))
-            .at("Heaviest stack", &site)
+            .fact(calls(site))
+            .at("Heaviest stack", site)
             .explaining_nearby(WORK_SYMPTOMS);
         // The other side may be this JVM, in which case its other findings are why it is slow.
         if ["localhost", "127.0.0.1", "0:0:0:0:0:0:0:1"].contains(&site.target()) {

@@ -154,7 +154,11 @@ fn metaspace(case: &Case) -> Option<Finding> {
     let (trend, ran_out) = (Trend::of(&live).filter(|trend| trend.is_steady), !case.events("MetaspaceOOM").is_empty());
     let loaders = loader_growth(case).filter(|(_, more)| *more >= 100.0);
     let is_old = case.age_seconds().is_some_and(|age| age >= 120.0);
-    // Without new loaders, a young JVM is only still starting, unless one method defines all those classes.
+    // Without new loaders, a young JVM is only still starting.
+    let growth = trend.as_ref().map_or(0.0, Trend::growth);
+    if !(ran_out || growth >= 100.0 && loaders.is_some() || growth >= 1000.0 && is_old) {
+        return None;
+    }
     let site = case.caller_of(&[
         "ClassLoader.defineClass",
         "Lookup.defineHiddenClass",
@@ -162,10 +166,6 @@ fn metaspace(case: &Case) -> Option<Finding> {
         "Proxy$ProxyBuilder",
         "ClassLoader.<init>",
     ]);
-    let growth = trend.as_ref().map_or(0.0, Trend::growth);
-    if !(ran_out || growth >= 100.0 && loaders.is_some() || growth >= 1000.0 && is_old) {
-        return None;
-    }
     let place =
         site.as_ref().map(|site| format!(", defined in {}{}", site.name(), site.called_from())).unwrap_or_default();
     let title = match &trend {

@@ -4,7 +4,7 @@ use crate::findings::code::{source_method, without_line};
 use crate::findings::finding::{Finding, Severity};
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::{Site, tally};
-use crate::findings::waits::contention_in;
+use crate::findings::stacks::Sought;
 use crate::findings::words::{class, code, counted, listed, method, number, percent, time};
 use crate::threads::{Activity, ContendedLock};
 
@@ -105,7 +105,7 @@ fn pinned(case: &Case) -> Vec<Finding> {
 }
 
 fn contention(case: &Case) -> Vec<Finding> {
-    let (sites, mut findings) = (case.sites_where(LOCK, contention_in(case)), Vec::new());
+    let (sites, mut findings) = (&case.waits.locks, Vec::new());
     // Methods of one class that wait for one kind of lock are taken to wait for the same one.
     let is_same_lock = |a: &Site, b: &Site| {
         a.target() == b.target() && (!a.target().starts_with("java.") || class_of(&a.frame) == class_of(&b.frame))
@@ -158,8 +158,8 @@ fn probable_holder(case: &Case, waiter: &Site) -> Option<(String, Site)> {
     };
     let is_caller = |frame: &str| frame != waiter.frame && waiter.stack.iter().any(|it| it == frame);
     let inside = |frame: &str| is_close(frame) && !is_caller(frame);
-    let busy =
-        [SLEEPS, IO, CPU].into_iter().flat_map(|wanted| case.sites_where(wanted, |stack| stack.frames().any(inside)));
+    let sought = Sought::new(inside);
+    let busy = [SLEEPS, IO, CPU].into_iter().flat_map(|wanted| case.sites_where(wanted, |stack| stack.has(&sought)));
     // What takes more than the whole time runs in several threads at once, so not under the lock.
     let site = busy
         .filter(|it| (0.1..1.1).contains(&case.per_second(it.seconds())))

@@ -207,7 +207,7 @@ fn safepoints(case: &Case) -> Vec<Finding> {
         let finding = Finding::new(title, hypothesis, case.more_events(event)).costing(share, "the time");
         Some(finding.fault_if(share >= 0.05 || longest >= 0.5).fact(format!("The longest took {}.", time(longest))))
     };
-    let worst = tally(operations.clone().map(|it| (it.text("operation"), it.seconds))).first().and_then(|&(name, _)| {
+    let worst = tally(operations.clone().map(|it| (it.text("operation"), it.seconds))).first().filter(|(_, seconds)| *seconds >= 0.1).and_then(|&(name, _)| {
         let own = operations.clone().filter(|it| it.text("operation") == name);
         let hypothesis = if name.contains("Bias") {
             "Locks that several threads use lose their bias at a safepoint. Run with -XX:-UseBiasedLocking."

@@ -52,7 +52,8 @@ fn starved(case: &Case) -> Vec<Finding> {
         let is_still = report.pools.iter().any(|last| last.name == pool.name && last.blocked == last.threads.len());
         let is_lasting = pool.starved_in > 1 && pool.starved_in * 2 > taken || dumps.is_given && taken == 1;
         let stands_still = !dumps.is_given && is_still && activity != Activity::Lock && case.program_cores < 0.1;
-        let title = format!("All {} of pool {} are {} in {}", counted(size, "thread"), code(&pool.name), activity.describe(), method(site));
+        let (all, are) = if size == 1 { ("The one thread".into(), "is") } else { (format!("All {size} threads"), "are") };
+        let title = format!("{all} of pool {} {are} {} in {}", code(&pool.name), activity.describe(), method(site));
         let hypothesis = match activity {
             Activity::Future => "Its tasks wait for other tasks. If those are queued on this same pool, they can never run: give them their own pool, or chain them without blocking.",
             Activity::Resource => "The connections or permits are all taken. Look for code that does not give them back, or that holds one during slow work.",
@@ -60,7 +61,7 @@ fn starved(case: &Case) -> Vec<Finding> {
             _ => "Its threads wait for another thread to go on. See what that one is doing.",
         };
         // Threads that wait for a signal to start or to stop look the same.
-        let is_fault = (is_lasting || stands_still) && (activity != Activity::Handover || dumps.is_given);
+        let is_fault = (is_lasting || stands_still) && (size > 1 || activity != Activity::Lock) && (activity != Activity::Handover || dumps.is_given);
         let finding = Finding::new(title, hypothesis, case.more_threads(dumps))
             .costing(size as f64 / working.max(size) as f64, "working threads")
             .fault_if(is_fault)
