@@ -17,6 +17,7 @@ interface Page {
 const PAGES: Page[] = [
   { folder: "standalone", script: "main.ts", target: "crates/profile/assets/flame.html" },
   { folder: "report", script: "main.ts", target: "crates/profile/assets/report.html" },
+  { folder: "app", script: "main.tsx", target: "src/server/assets/app.html", allows: ["connect-src 'self'", "img-src data:"] },
 ];
 
 const web = resolve(import.meta.dirname, "..");
