@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use jheft_analysis::query::Cell;
 use jheft_jfr::{FOREVER, Unit};
+pub use jheft_profile::counted;
 use jheft_profile::{format_bytes, format_count, format_nanos};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -63,11 +64,6 @@ pub fn share(part: u64, whole: u64) -> String {
 
 pub fn nanos(nanos: i64) -> String {
     format_nanos(nanos as f64)
-}
-
-/// `1 chunk`, `1,024 chunks`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", format_count(count as i128), if count == 1 { "" } else { "s" })
 }
 
 /// The recording machine's clock.

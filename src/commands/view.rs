@@ -60,19 +60,22 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     InputArgs { files }.with(|recordings| {
         let (filter, clock) = (filter.filter(), Clock::of(recordings));
-        let mut counts = recordings.summary().events;
-        counts.retain(|row| !matches!(row.name.as_str(), "jdk.Metadata" | "jdk.Checkpoint"));
-        counts.sort_by(|a, b| a.name.cmp(&b.name));
+        let counts = || {
+            let mut counts = recordings.summary().events;
+            counts.retain(|row| !matches!(row.name.as_str(), "jdk.Metadata" | "jdk.Checkpoint"));
+            counts.sort_by(|a, b| a.name.cmp(&b.name));
+            counts
+        };
         let (views, events): (Vec<&View>, Vec<String>) = match (named, name.as_str()) {
             (Some(view), _) => (vec![view], Vec::new()),
             (_, "types") => {
-                return report.write(&counts, |counts, out| {
+                return report.write(&counts(), |counts, out| {
                     counts.iter().try_for_each(|row| writeln!(out, "{} ({})", printable(&row.name), row.count))
                 });
             }
             (_, "all-views") => (views::all().collect(), Vec::new()),
             (_, "all-events") => {
-                (Vec::new(), counts.into_iter().filter(|row| row.count > 0).map(|row| row.name).collect())
+                (Vec::new(), counts().into_iter().filter(|row| row.count > 0).map(|row| row.name).collect())
             }
             _ => (Vec::new(), vec![event_named(recordings, &name)?]),
         };
@@ -116,22 +119,29 @@ fn event_named(recordings: &Recordings, name: &str) -> Result<String, Error> {
     })
 }
 
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    name: &'static str,
+    title: &'static str,
+    group: &'static str,
+    has_data: Option<bool>,
+}
+
 fn list(recordings: Option<&Recordings>, report: &ReportArgs) -> anyhow::Result<()> {
-    let entry = |group: &str, view: &View| json!({ "name": view.name, "title": view.title, "group": group, "hasData": recordings.map(|it| it.has_view(view)) });
+    let entry = |group, view: &View| Entry {
+        name: view.name,
+        title: view.title,
+        group,
+        has_data: recordings.map(|it| it.has_view(view)),
+    };
     let entries: Vec<_> =
-        views::CATALOGUES.iter().flat_map(|(group, views)| views.iter().map(|view| entry(group, view))).collect();
+        views::CATALOGUES.iter().flat_map(|&(group, views)| views.iter().map(move |view| entry(group, view))).collect();
     report.write(&json!({ "views": entries }), |_, out| {
-        for group in entries.chunk_by(|a, b| a["group"] == b["group"]) {
-            let text = |entry: &serde_json::Value, key: &str| entry[key].as_str().unwrap_or_default().to_owned();
-            writeln!(out, "{} views:", text(&group[0], "group"))?;
-            for entry in group {
-                writeln!(
-                    out,
-                    " {} {:32}{}",
-                    if entry["hasData"] == true { '*' } else { ' ' },
-                    text(entry, "name"),
-                    text(entry, "title")
-                )?;
+        for group in entries.chunk_by(|a, b| a.group == b.group) {
+            writeln!(out, "{} views:", group[0].group)?;
+            for Entry { name, title, has_data, .. } in group {
+                writeln!(out, " {} {name:32}{title}", if *has_data == Some(true) { '*' } else { ' ' })?;
             }
             writeln!(out)?;
         }

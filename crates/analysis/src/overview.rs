@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use jheft_profile::format_nanos;
+use jheft_profile::{counted, format_nanos};
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::Serialize;
 
 use crate::error::Error;
-use crate::findings::words::counted;
 use crate::names;
 use crate::query::Filter;
 use crate::recordings::Recordings;

@@ -30,4 +30,4 @@ pub use ordered::write_in_order;
 pub use profile::{Profile, Weight};
 pub use ranking::{Grouping, Row};
 pub use tree::Node;
-pub use unit::{Unit, format_bytes, format_count, format_nanos};
+pub use unit::{Unit, counted, format_bytes, format_count, format_nanos};

@@ -80,6 +80,11 @@ pub fn format_count(count: i128) -> String {
     text
 }
 
+/// `1 chunk`, `1,024 chunks`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", format_count(count as i128), if count == 1 { "" } else { "s" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

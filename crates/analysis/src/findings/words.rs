@@ -1,6 +1,6 @@
 //! Names and figures as a finding's sentences have them.
 
-pub(crate) use jheft_profile::format_bytes as bytes;
+pub(crate) use jheft_profile::{counted, format_bytes as bytes};
 use jheft_profile::{format_count, format_nanos};
 
 use super::code::{source_method, without_line};
@@ -36,12 +36,8 @@ pub(crate) fn number(count: f64) -> String {
     if count.abs() < 9.95 && count.fract() != 0.0 { format!("{count:.1}") } else { format_count(count.round() as i128) }
 }
 
-/// `1 thread`, `12 threads`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    if (count, noun) == (1, "time") {
-        return "once".into();
-    }
-    format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
+pub(super) fn times(count: usize) -> String {
+    if count == 1 { "once".into() } else { counted(count, "time") }
 }
 
 /// The first few, and how many more there are.

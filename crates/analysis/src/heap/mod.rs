@@ -197,7 +197,10 @@ impl Heap<'_> {
     }
 
     fn is_collection(&self, object: ObjectId) -> bool {
-        let class = self.graph.class_of(object);
+        self.is_collection_class(self.graph.class_of(object))
+    }
+
+    fn is_collection_class(&self, class: ClassId) -> bool {
         let ancestors = [
             "java.util.AbstractCollection",
             "java.util.AbstractMap",

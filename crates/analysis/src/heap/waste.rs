@@ -68,12 +68,7 @@ pub(super) fn is_box(class: &str) -> bool {
 
 impl Heap<'_> {
     pub fn waste(&self, values: bool, limit: usize) -> Waste {
-        let is_collection = |class| {
-            ["java.util.AbstractCollection", "java.util.AbstractMap", "java.util.Hashtable"]
-                .iter()
-                .any(|it| self.census.extends(class, it))
-        };
-        let collections: Vec<_> = self.census.class_ids().map(is_collection).collect();
+        let collections: Vec<_> = self.census.class_ids().map(|class| self.is_collection_class(class)).collect();
         let mut all = Found::default();
         for mut found in self.census.scan(|found: &mut Found, object, shape| {
             self.inspect(found, object, shape, collections[shape.class.index()]).unwrap_or(())

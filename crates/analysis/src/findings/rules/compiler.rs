@@ -3,7 +3,7 @@ use crate::findings::case::{Case, WORKER_TIME};
 use crate::findings::finding::Finding;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::tally;
-use crate::findings::words::{bytes, code, counted, method, number, percent, time};
+use crate::findings::words::{bytes, code, method, number, percent, time, times};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -76,7 +76,7 @@ fn deoptimization(case: &Case) -> Option<Finding> {
     let title = format!("{} is deoptimised {} times a second, for {}", method(name), number(rate), code(reason));
     let hypothesis = "The compiler keeps assuming something that turns out wrong, and the method falls back to the interpreter. Split off the rare path, or give it fewer types to see.";
     let finding = Finding::new(title, hypothesis, case.more_events("Deoptimization")).fault_if(rate >= 100.0);
-    Some(finding.blaming(Some(name)).fact(format!("{} in all.", counted(count as usize, "time"))))
+    Some(finding.blaming(Some(name)).fact(format!("{} in all.", times(count as usize))))
 }
 
 fn class_loading(case: &Case) -> Option<Finding> {

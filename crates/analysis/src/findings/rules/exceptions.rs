@@ -5,7 +5,7 @@ use crate::findings::case::{Case, THROWS};
 use crate::findings::finding::Finding;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::Site;
-use crate::findings::words::{class, code, counted, number};
+use crate::findings::words::{class, code, number, times};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -115,7 +115,7 @@ fn errors(case: &Case) -> Option<Finding> {
         .any(|it| class.ends_with(it))
     };
     let site = errors_where(case, |class| !is_routine(class)).filter(|site| site.is_application && site.samples > 1)?;
-    let title = format!("{} throws {} {}", site.name(), class(site.target()), counted(site.samples as usize, "time"));
+    let title = format!("{} throws {} {}", site.name(), class(site.target()), times(site.samples as usize));
     let finding = Finding::new(
         title,
         "An Error is not meant to happen in normal running. Find what causes it.",

@@ -5,7 +5,7 @@ use crate::findings::finding::{Finding, Severity};
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::{Site, tally};
 use crate::findings::stacks::Sought;
-use crate::findings::words::{class, code, counted, listed, method, number, percent, time};
+use crate::findings::words::{class, code, counted, listed, method, number, percent, time, times};
 use crate::threads::{Activity, ContendedLock};
 
 pub(super) const RULES: &[Rule] = &[
@@ -83,7 +83,7 @@ fn pinned(case: &Case) -> Vec<Finding> {
             .fault_if(carriers >= 0.2)
             .fact(format!(
                 "Pinned {}{}.",
-                counted(site.samples as usize, "time"),
+                times(site.samples as usize),
                 reason.map(|it| format!(": {it}")).unwrap_or_default()
             ))
             .at("Pinned at", &site)

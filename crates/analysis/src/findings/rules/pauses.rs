@@ -4,7 +4,7 @@ use crate::findings::case::Case;
 use crate::findings::finding::Finding;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::tally;
-use crate::findings::words::{bytes, code, counted, percent, time};
+use crate::findings::words::{bytes, code, counted, percent, time, times};
 use crate::gc::Collection;
 
 pub(super) const RULES: &[Rule] = &[
@@ -153,8 +153,7 @@ fn stalls(case: &Case) -> Option<Finding> {
     let stalls = case.gc.as_ref().map(|gc| &gc.allocation_stalls).filter(|stalls| stalls.count > 0)?;
     let (seconds, longest, site) = (stalls.total_nanos as f64 / 1e9, stalls.max_nanos as f64 / 1e9, case.site(STALLS));
     let place = site.as_ref().map(|site| format!(", most in {}", site.name())).unwrap_or_default();
-    let title =
-        format!("Threads stalled {} for memory, for {} in all{place}", counted(stalls.count, "time"), time(seconds));
+    let title = format!("Threads stalled {} for memory, for {} in all{place}", times(stalls.count), time(seconds));
     let share = seconds / (case.worker_seconds + seconds);
     let finding = Finding::new(title, MORE_ROOM, case.more_events("ZAllocationStall")).costing(share, "worker time");
     Some(
@@ -170,7 +169,7 @@ fn failures(case: &Case) -> Option<Finding> {
     let events =
         ["EvacuationFailed", "PromotionFailed", "ConcurrentModeFailure"].map(|event| (case.events(event).len(), event));
     let (count, event) = events.into_iter().max().filter(|(count, _)| *count > 0)?;
-    let title = format!("The collector found no room for surviving objects {}", counted(count, "time"));
+    let title = format!("The collector found no room for surviving objects {}", times(count));
     Some(Finding::new(title, MORE_ROOM, case.more_events(event)).fault_if(count >= 3).facts(heap_fact(case)))
 }
 
@@ -200,7 +199,7 @@ fn safepoints(case: &Case) -> Vec<Finding> {
             Some(case.per_second(seconds)).filter(|&share| share >= 0.02 && seconds >= 0.1 || longest >= 0.2)?;
         let title = format!(
             "{what} stopped the program {} for {} in all, {} of the time",
-            counted(lengths.len(), "time"),
+            times(lengths.len()),
             time(seconds),
             percent(share)
         );
