@@ -58,6 +58,7 @@ export class TimeChart {
     Object.assign(stage, { tabIndex: 0, role: "application" });
     stage.ariaLabel = `${chart.title}. Arrow keys read the values${onSelect ? ", and select with Shift" : ""}${onPick ? ". Enter opens one" : ""}.`;
     stage.addEventListener("keydown", (event) => this.press(event));
+    stage.addEventListener("keyup", (event) => this.release(event));
     this.plot.over.addEventListener("click", () => this.pick());
     this.plot.over.addEventListener("dblclick", () => this.select(undefined));
     this.plot.over.style.cursor = onPick ? "pointer" : onSelect ? "crosshair" : "";
@@ -65,12 +66,6 @@ export class TimeChart {
     this.resizes = new ResizeObserver(() => this.plot.setSize({ width: stage.clientWidth, height }));
     this.resizes.observe(stage);
     this.unwatch = watchTheme(() => this.plot.redraw(false));
-  }
-
-  /** Shades a range. */
-  setSelection(range?: TimeRange): void {
-    this.selection = range;
-    this.showSelection();
   }
 
   destroy(): void {
@@ -134,7 +129,8 @@ export class TimeChart {
 
   private select(range: TimeRange | undefined): void {
     if (!this.options.onSelect) return;
-    this.setSelection(range);
+    this.selection = range;
+    this.showSelection();
     this.options.onSelect(range);
   }
 
@@ -142,6 +138,13 @@ export class TimeChart {
     // uPlot clears the shading on any click.
     this.showSelection();
     if (this.index !== undefined) this.options.onPick?.(this.columns[0][this.index] - this.offset);
+  }
+
+  /** A selection by keyboard ends with its Shift, as a drag does with its button. */
+  private release({ key }: KeyboardEvent): void {
+    if (key !== "Shift" || this.anchor === undefined) return;
+    this.anchor = undefined;
+    if (this.selection && this.selection[0] < this.selection[1]) this.select(this.selection);
   }
 
   private press(event: KeyboardEvent): void {
@@ -154,8 +157,9 @@ export class TimeChart {
       const to = Math.min(Math.max(target, 0), times.length - 1);
       this.plot.setCursor({ left: Math.max(0, this.plot.valToPos(times[to], "x")), top: 1 });
       this.anchor = event.shiftKey ? (this.anchor ?? Math.max(from, 0)) : undefined;
-      if (this.anchor !== undefined && this.anchor !== to) {
-        this.select([times[Math.min(this.anchor, to)] - this.offset, times[Math.max(this.anchor, to)] - this.offset]);
+      if (this.anchor !== undefined && this.options.onSelect) {
+        this.selection = [times[Math.min(this.anchor, to)] - this.offset, times[Math.max(this.anchor, to)] - this.offset];
+        this.showSelection();
       }
     } else if (event.key === "Enter") {
       this.pick();

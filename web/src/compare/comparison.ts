@@ -8,6 +8,8 @@ export interface Metric {
   /** The benchmark, if there are several. */
   subject: string | null;
   unit: string;
+  /** "operation" or "second", for a cost. */
+  per: string | null;
   /** Whether the overall verdict follows it. */
   primary: boolean;
   higherIsBetter: boolean;

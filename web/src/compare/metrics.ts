@@ -36,11 +36,11 @@ function row(className: string, cells: Content[], cellRole = "cell"): HTMLElemen
 }
 
 function metricRow(metric: Metric, tolerance: number, reach: number): HTMLElement {
-  const { name, unit, before, after, change, low, high, primary, higherIsBetter } = metric;
+  const { name, unit, per, before, after, change, low, high, primary, higherIsBetter } = metric;
   const { tone, label } = VERDICTS[metric.verdict];
   const interval = low === null || high === null ? "no interval" : `${formatChange(low)} to ${formatChange(high)}`;
   return row(`metric ${tone}`, [
-    element(primary ? "b" : "span", "", name, element("small", "", higherIsBetter ? "higher is better" : "")),
+    element(primary ? "b" : "span", "", name, element("small", "", higherIsBetter ? "higher is better" : per === null ? "" : `per ${per}`)),
     formatWeight(before, unit),
     formatWeight(after, unit),
     element("b", "", change === null ? "–" : formatChange(change), element("small", "", interval)),

@@ -29,7 +29,7 @@ export interface Overview {
   contendedLocks: { lock: string; ownerUnknown: string | null }[];
   pools: Pool[];
   starvedPools: Pool[];
-  stuckThreads: { name: string; activity: Activity; at: string | null; cpuNanos: number | null }[];
+  stuckThreads: { name: string }[];
   cpu: { name: string; cpuNanos: number; share: number; at: string | null }[];
   growth: { pool: string | null; first: number; last: number }[];
   stacks: { count: number; threads: string[]; activity: Activity; frames: string[] }[];

@@ -1,5 +1,5 @@
 import type { PageContext, Place } from "../api";
-import { element } from "../element";
+import { element, type Content } from "../element";
 import { formatExact } from "../format";
 import { remembering, sheet, Workbench, type Tab } from "../workbench";
 import type { Overview } from "./answers";
@@ -7,11 +7,17 @@ import { inspectDumps, inspectThread } from "./inspector";
 import { poolsSheet, stacksSheet, waitsSheet } from "./sheets";
 import { ThreadsPane } from "./threads-pane";
 
+/** A sheet that says so when the thread filter leaves it as it is. */
+function unfiltered(label: string, make: (context: PageContext, place: Place) => Promise<Content[]>): Tab {
+  const note = (): HTMLElement => element("p", "note", "This tab shows all threads. The filter applies to the Threads tab.");
+  return sheet(label, async (context, place) => [...(place.thread === undefined ? [] : [note()]), ...(await make(context, place))], ["dump", "thread"]);
+}
+
 const TABS: Record<string, Tab> = {
-  waits: sheet("Wait graph", waitsSheet, ["dump"]),
+  waits: unfiltered("Wait graph", waitsSheet),
   threads: { label: "Threads", open: (host, context) => new ThreadsPane(host, context) },
-  pools: sheet("Pools", poolsSheet),
-  stacks: sheet("Stacks", stacksSheet),
+  pools: unfiltered("Pools", poolsSheet),
+  stacks: unfiltered("Stacks", stacksSheet),
 };
 
 /** A series of thread dumps. Its keys of the place are tab, dump, row and find. It needs dumps.css. */

@@ -11,6 +11,8 @@ import { layOutJams } from "./wait-layout";
 const MOST_JAMS = 100;
 const MOST_STACKS = 200;
 const NAMED = 8;
+/** The least share of a core that is worth a line. */
+const BUSY = 0.01;
 
 const frame = (at: string | null): HTMLElement => element("code", "", at ?? "");
 const figure = (title: string): Column => ({ title, className: "number" });
@@ -29,7 +31,8 @@ function rest(count: number, noun: string): Content[] {
 }
 
 export async function waitsSheet(context: PageContext, place: Place): Promise<Content[]> {
-  const [{ dumps }, graph] = await Promise.all([context.get<Overview>("dumps"), context.get<WaitGraph>("dumps/graph", { dump: place.dump })]);
+  const [overview, graph] = await Promise.all([context.get<Overview>("dumps"), context.get<WaitGraph>("dumps/graph", { dump: place.dump })]);
+  const { dumps } = overview;
   const jams = layOutJams(graph);
   const current = Number(place.dump ?? dumps.length - 1);
   const choices = dumps.map((_, dump) =>
@@ -39,7 +42,7 @@ export async function waitsSheet(context: PageContext, place: Place): Promise<Co
     ...(dumps.length > 1 ? [element("div", "toolbar dump-choice", element("span", "muted", "Dump"), ...choices)] : []),
     jams.length === 0
       ? element("p", "empty", "No thread waits for a lock in this dump.")
-      : element("div", "jams", ...jams.slice(0, MOST_JAMS).map((jam) => jamCard(context, jam))),
+      : element("div", "jams", ...jams.slice(0, MOST_JAMS).map((jam) => jamCard(context, jam, overview))),
     ...rest(jams.length - MOST_JAMS, "smaller jams"),
   ];
 }
@@ -71,7 +74,7 @@ export async function stacksSheet(context: PageContext): Promise<Content[]> {
     return element("section", "card same-stack", head, frames.length > 0 ? stackList(frames) : "");
   });
   return [
-    ...titled("CPU between the first dump and the last", [{ title: "Thread" }, figure("CPU"), figure("Of one core"), { title: "In" }], cpu.map(({ name, cpuNanos, share, at }) => [
+    ...titled("CPU between the first dump and the last", [{ title: "Thread" }, figure("CPU"), figure("Of one core"), { title: "In" }], cpu.filter(({ share }) => share >= BUSY).map(({ name, cpuNanos, share, at }) => [
       threadsLink(context, name),
       formatWeight(cpuNanos, "nanoseconds"),
       formatPercent(share),

@@ -3,6 +3,7 @@ import { button, element, svgElement, type Content } from "../element";
 import { formatCount, formatExact } from "../format";
 import { simpleName } from "../heap/labels";
 import { ACTIVITIES } from "./activity";
+import type { Overview } from "./answers";
 import type { Jam, Subject, WaitNode } from "./wait-layout";
 
 // In pixels. The gutter on the left is for the edge that closes a cycle.
@@ -11,17 +12,18 @@ const HEIGHT = 44;
 const COLUMN = WIDTH + 14;
 const ROW = HEIGHT + 32;
 const GUTTER = 22;
-const NAMED = 3;
+/** Names that are longer than this together do not fit one box. */
+const ROOM = 20;
 
 /** Draws a jam with its cause on top. Every arrow points at what is being waited for. */
-export function jamCard(context: PageContext, jam: Jam): HTMLElement {
+export function jamCard(context: PageContext, jam: Jam, { contendedLocks }: Overview): HTMLElement {
   const { nodes } = jam;
   const closing = nodes.findLast((node) => node.inCycle);
   const leftOf = ({ column }: WaitNode): number => (closing ? GUTTER : 0) + column * COLUMN;
   const width = leftOf(nodes[nodes.length - 1]) + WIDTH;
   const height = nodes.reduce((most, { row }) => Math.max(most, row), 0) * ROW + HEIGHT;
 
-  const edges = nodes.flatMap((node) => {
+  const edges = nodes.toSorted((a, b) => Number(a.inCycle) - Number(b.inCycle)).flatMap((node) => {
     if (!node.above) return [];
     const [x, y] = [leftOf(node) + 24, node.row * ROW];
     const [toX, toY] = [leftOf(node.above) + 24, node.above.row * ROW + HEIGHT];
@@ -37,7 +39,10 @@ export function jamCard(context: PageContext, jam: Jam): HTMLElement {
     return box;
   });
   const drawing = element("div", "jam-drawing", svgElement("svg", { width, height, "aria-hidden": "true" }, ...edges), ...boxes);
-  return element("section", "card jam", element("h3", "", ...titleOf(jam)), element("div", "scrolls", drawing));
+  const cause = nodes[0].subject;
+  const doubt = "lock" in cause ? contendedLocks.find(({ lock }) => lock === cause.lock.lock)?.ownerUnknown : undefined;
+  const title = element("header", "", element("h3", "", ...titleOf(jam)), doubt ? element("p", "muted", `Unknown because ${doubt}.`) : "");
+  return element("section", "card jam", title, element("div", "scrolls", drawing));
 }
 
 function titleOf({ nodes, waiting }: Jam): Content[] {
@@ -56,8 +61,10 @@ function boxOf({ go }: PageContext, subject: Subject): HTMLElement {
 
   const { threads, count } = subject;
   const [{ activity, at }] = threads;
-  const links = threads.slice(0, NAMED).map(({ name, row }) => Object.assign(button("link", name, () => go({ row: String(row) })), { title: name }));
-  const names = element("div", "", element("span", "sign", ACTIVITIES[activity].sign), count > NAMED ? `${formatCount(count)}: ` : "", ...links);
+  const named = threads.map(({ name }) => name).join(" ").length > ROOM ? threads.slice(0, 1) : threads;
+  const links = named.map(({ name, row }) => Object.assign(button("link", name, () => go({ row: String(row) })), { title: name }));
+  const names = element("div", "", element("span", "sign", ACTIVITIES[activity].sign), ...links);
+  if (count > named.length) names.append(button("link others", `+${formatCount(count - named.length)} more`, () => go({ tab: "threads", find: at ?? undefined })));
   const places = new Set(threads.map((thread) => thread.at));
   const where = line("code", places.size > 1 ? `in ${places.size} places` : (at ?? ACTIVITIES[activity].name));
   return Object.assign(element("div", `jam-thread ${ACTIVITIES[activity].tone}`, names, where), { title: ACTIVITIES[activity].name });

@@ -26,7 +26,7 @@ export class ClassesPane implements Pane {
 
   show(place: Place): void {
     const { go } = this.context;
-    const sort = { by: place.sort ?? "retained", descending: place.ascending === undefined };
+    const sort = { by: place.sort ?? "shallow", descending: place.ascending === undefined };
     const params = { find: place.find, sort: sort.by, descending: sort.descending };
     const bytes = (amount: number): HTMLElement => shareBar(formatBytes(amount), amount / this.totals.bytes);
     this.find.show(place.find);

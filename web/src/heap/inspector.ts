@@ -3,7 +3,7 @@ import type { PageContext } from "../api";
 import { button, element, table, type Content } from "../element";
 import { formatCount, formatPercent } from "../format";
 import type { Chain, ObjectDetail, Overview, Reference } from "./answers";
-import { classLink, className, formatBytes, objectLink, pathList, quoted, simpleName } from "./labels";
+import { classLink, className, formatBytes, hiddenValuesNote, objectLink, pathList, quoted, simpleName } from "./labels";
 import { exploreButtons } from "./sheets";
 
 /** Of elements and of referrers: at first, and when the user asks for more. */
@@ -68,9 +68,7 @@ export async function inspectObject(context: PageContext, address: string, { val
   content.push(section("Why it is live", undefined, pathList(object)));
   if (fields.length > 0) content.push(section(isArray ? "Elements" : "Fields", undefined, references((detail) => detail.fields ?? [], field, isArray && fields.length === FEW)));
   const hasHiddenValues = (isArray && fields.length === 0) || [name, ...fields.map((it) => it.class)].includes("java.lang.String");
-  if (!values && hasHiddenValues) {
-    content.push(element("p", "muted", "Strings and primitive arrays may hold secrets. To see their content, start ", element("code", "", "jheft open --values"), "."));
-  }
+  if (!values && hasHiddenValues) content.push(hiddenValuesNote());
   if (referrerCount > 0) content.push(section("Referred to by", referrerCount, references((detail) => detail.referrers, referrer, referrerCount > FEW)));
   if (dominators.length > 0) {
     const rows = dominators.toReversed().map((it) => [objectLink(context, it.address, element("code", "", simpleName(it.class))), formatBytes(it.retainedBytes)]);

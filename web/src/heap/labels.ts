@@ -28,6 +28,10 @@ export function quoted(text: string | undefined): Content[] {
   return text === undefined ? [] : [" ", element("q", "", text)];
 }
 
+export function hiddenValuesNote(): HTMLElement {
+  return element("p", "muted", "Strings and primitive arrays may hold secrets. To see their content, start ", element("code", "", "jheft open --values"), ".");
+}
+
 export function classTable(context: PageContext, title: string, rows: ClassRow[]): HTMLElement {
   return table(
     [{ title }, ...["Instances", "Retained"].map((heading) => ({ title: heading, className: "number" }))],

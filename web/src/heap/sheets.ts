@@ -4,7 +4,7 @@ import { button, element, table, type Column, type Content } from "../element";
 import { stackList } from "../findings/stack";
 import { formatCount, formatPercent } from "../format";
 import type { Overview, Retainer } from "./answers";
-import { classLink, className, classTable, formatBytes, objectLink, pathList, quoted } from "./labels";
+import { classLink, className, classTable, formatBytes, hiddenValuesNote, objectLink, pathList, quoted } from "./labels";
 
 const columns = (first: string, ...figures: string[]): Column[] => [{ title: first }, ...figures.map((title) => ({ title, className: "number" }))];
 
@@ -93,25 +93,37 @@ type Waste = Record<"duplicateStrings" | "duplicateArrays", Copies[]> &
   Record<"duplicateStringBytes" | "duplicateArrayBytes", number> &
   Record<"emptyCollections" | "sparseCollections" | "boxedValues", { class: string; instances: number; wastedBytes: number }[]>;
 
+/** Of each kind of waste, until the user asks for the rest. */
+const LARGEST = 8;
+
+function wasteSection(title: Content[], heads: Column[], rows: Content[][]): Content[] {
+  if (rows.length === 0) return [];
+  const largest = table(heads, rows.slice(0, LARGEST));
+  const more = button("link", `${rows.length - LARGEST} more`, () => {
+    largest.replaceWith(table(heads, rows));
+    more.remove();
+  });
+  return [element("h2", "", ...title), largest, ...(rows.length > LARGEST ? [more] : [])];
+}
+
 export async function wasteSheet(context: PageContext): Promise<Content[]> {
-  const waste = await context.get<Waste>("heap/waste");
-  const copies = (title: string, rows: Copies[], bytes: number): Content[] =>
-    rows.length === 0 ? [] : [
-      element("h2", "", title, element("span", "muted", ` ${formatBytes(bytes)}`)),
-      table(columns("One of the copies", "Length", "Copies", "Wasted"), rows.map((row) => [
-        element("span", "", objectLink(context, row.address, className(row.class)), ...quoted(row.text)),
-        formatCount(row.length),
-        formatCount(row.copies),
-        formatBytes(row.wastedBytes),
-      ])),
-    ];
-  const classes = (title: string, rows: Waste["boxedValues"]): Content[] =>
-    rows.length === 0 ? [] : [
-      element("h2", "", title),
-      table(columns("Class", "Instances", "Wasted"), rows.map((row) => [classLink(context, row.class), formatCount(row.instances), formatBytes(row.wastedBytes)])),
-    ];
+  const [{ values }, waste] = await Promise.all([context.get<Overview>("heap"), context.get<Waste>("heap/waste")]);
+  const copies = (title: string, found: Copies[], bytes: number): Content[] => {
+    const rows = found.map((row) => [
+      element("span", "", objectLink(context, row.address, className(row.class)), ...quoted(row.text)),
+      formatCount(row.length),
+      formatCount(row.copies),
+      formatBytes(row.wastedBytes),
+    ]);
+    return wasteSection([title, element("span", "muted", ` ${formatBytes(bytes)}`)], columns("One of the copies", "Length", "Copies", "Wasted"), rows);
+  };
+  const classes = (title: string, found: Waste["boxedValues"]): Content[] => {
+    const rows = found.map((row) => [classLink(context, row.class), formatCount(row.instances), formatBytes(row.wastedBytes)]);
+    return wasteSection([title], columns("Class", "Instances", "Wasted"), rows);
+  };
   const sections = [
     ...copies("Duplicate strings", waste.duplicateStrings, waste.duplicateStringBytes),
+    ...(!values && waste.duplicateStrings.length > 0 ? [hiddenValuesNote()] : []),
     ...copies("Duplicate arrays", waste.duplicateArrays, waste.duplicateArrayBytes),
     ...classes("Empty collections", waste.emptyCollections),
     ...classes("Collections under a quarter full", waste.sparseCollections),

@@ -44,6 +44,7 @@ export class Workbench {
       this.stage.replaceChildren();
       this.current = { name, pane: this.tabs[name].open(this.stage, this.context) };
       for (const [tab, control] of this.buttons) control.ariaCurrent = String(tab === name);
+      this.buttons.get(name)?.scrollIntoView({ block: "nearest", inline: "nearest" });
     }
     this.root.classList.toggle("has-choice", this.chosenKeys.some((key) => place[key] !== undefined));
     this.current.pane.show(place);
