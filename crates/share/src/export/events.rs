@@ -1,0 +1,172 @@
+//! One row for each event.
+
+use jheft_analysis::query::Cell;
+use jheft_analysis::secrets::{self, MASK, Showing};
+use jheft_analysis::names;
+use jheft_jfr::{ABSENT, Chunk, Event, Reader, Type, Value, Wanted};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::leaves::{Leaf, Part, leaves};
+use super::rows::Values;
+use super::stacks::ChunkStacks;
+use super::table::{Kind, SOURCES, STACKS};
+use super::worker::{Worker, Workers};
+use crate::Error;
+
+/// Fewer blocks than this are not worth a second thread.
+const BLOCKS_PER_PIECE: usize = 16;
+
+/// An event type of one chunk, bound to its table.
+struct Binding<'a> {
+    table: usize,
+    /// For each column but the last, which is the source. Empty if only the stacks are wanted.
+    takes: Vec<Take<'a>>,
+    stacks: Vec<Vec<usize>>,
+}
+
+enum Take<'a> {
+    /// This declaration lacks the field.
+    Nothing,
+    /// The commonest cases, which take no decoding or are remembered: a field of the event itself, by position.
+    Integer(usize),
+    Constant(usize),
+    ThreadId(usize),
+    /// A position in `stacks`.
+    Stack(usize),
+    Any(Leaf<'a>, Showing),
+}
+
+/// What is known of one chunk's constants, by their type and key.
+#[derive(Default)]
+struct Memory {
+    texts: FxHashMap<(usize, u64), Option<String>>,
+    thread_ids: FxHashMap<u64, Option<i64>>,
+}
+
+pub fn read(chunk: &Chunk, source: &str, threads: usize, workers: &Workers) -> Result<(), Error> {
+    let (reader, types) = (chunk.reader(), chunk.metadata().types());
+    let mut bindings: Vec<_> = types.iter().map(|_| None).collect();
+    chunk.present_types().for_each(|ty| bindings[ty.index] = bind(&reader, ty, workers));
+    let wanted = Wanted::new(types.iter().filter(|ty| bindings[ty.index].is_some()).map(|ty| (ty, 0..ty.fields.len())));
+    let blocks = chunk.blocks(&wanted);
+    blocks.par_chunks(blocks.len().div_ceil(threads).max(BLOCKS_PER_PIECE)).try_for_each(|blocks| {
+        workers.with(|worker| {
+            let (mut memory, mut stacks, mut ids) = (Memory::default(), ChunkStacks::new(), Vec::new());
+            for block in blocks {
+                reader.each_event(block, &wanted, |event| {
+                    let Some(binding) = &bindings[event.object.ty.index] else { return };
+                    ids.clear();
+                    ids.extend(binding.stacks.iter().map(|path| stacks.id(value_at(event, path).object()?, worker)));
+                    binding.add_row(event, &ids, source, &mut memory, worker);
+                });
+            }
+        })
+    })
+}
+
+fn bind<'a>(reader: &Reader<'a>, ty: &'a Type, workers: &Workers) -> Option<Binding<'a>> {
+    let events = &workers.tables[SOURCES + 1..];
+    let table = SOURCES + 1 + events.binary_search_by(|table| table.name.cmp(&ty.name)).ok()?;
+    if !workers.chosen[table] && !workers.chosen[STACKS] {
+        return None;
+    }
+    let (mut leaves, mut stacks) = (leaves(reader.metadata(), ty), Vec::new());
+    let (_source, columns) = workers.tables[table].columns.split_last()?;
+    let takes = columns.iter().map(|column| {
+        let Some(at) = leaves.iter().position(|leaf| leaf.column.name == column.name) else { return Take::Nothing };
+        let leaf = leaves.swap_remove(at);
+        let showing = Showing::of(leaf.owner, leaf.field);
+        let is_number = matches!(leaf.column.kind, Kind::Integer | Kind::Duration | Kind::Time);
+        match (leaf.part, leaf.path.as_slice()) {
+            (Part::StackId, _) => {
+                stacks.push(leaf.path);
+                Take::Stack(stacks.len() - 1)
+            }
+            (Part::ThreadId, &[index]) if leaf.field.pooled => Take::ThreadId(index),
+            (Part::Value, &[index]) if is_number => Take::Integer(index),
+            (Part::Value, &[index]) if leaf.field.pooled && leaf.column.kind == Kind::Text && showing == Showing::Masked => {
+                Take::Constant(index)
+            }
+            _ => Take::Any(leaf, showing),
+        }
+    });
+    let takes = takes.collect();
+    (workers.chosen[table] || !stacks.is_empty()).then_some(Binding { table, takes, stacks })
+}
+
+impl Binding<'_> {
+    #[inline]
+    fn add_row(&self, event: &Event, stack_ids: &[Option<i64>], source: &str, memory: &mut Memory, worker: &mut Worker) {
+        worker.row(self.table, |columns| {
+            let mut length = source.len();
+            for (take, values) in self.takes.iter().zip(&mut *columns) {
+                match *take {
+                    Take::Nothing => values.null(),
+                    Take::Integer(index) => values.integer(event.integer(index).or_else(|| whole(&event.at(index)))),
+                    Take::Stack(at) => values.integer(stack_ids[at]),
+                    Take::ThreadId(index) => values.integer(
+                        *memory.thread_ids.entry(event.raw[index]).or_insert_with(|| names::thread_id(&event.at(index))),
+                    ),
+                    Take::Constant(index) => {
+                        let key = (event.object.ty.fields[index].type_index, event.raw[index]);
+                        let text = memory.texts.entry(key).or_insert_with(|| shown(event.at(index), false));
+                        length += text.as_ref().map_or(0, String::len);
+                        values.text(text.as_deref());
+                    }
+                    Take::Any(ref leaf, showing) => length += add_any(event, leaf, showing, values),
+                }
+            }
+            columns[self.takes.len()].text(Some(source));
+            length
+        });
+    }
+}
+
+#[inline]
+fn value_at<'a>(event: &Event<'a, '_>, path: &[usize]) -> Value<'a> {
+    let Some((&first, rest)) = path.split_first() else { return Value::Object(event.object) };
+    rest.iter().fold(event.at(first), |value, &index| value.object().map_or(Value::Null, |object| object.at(index)))
+}
+
+/// Gives the length of the text added.
+fn add_any(event: &Event, leaf: &Leaf, showing: Showing, values: &mut Values) -> usize {
+    let is_hidden = || value_at(event, &leaf.path[..leaf.path.len() - 1]).object().is_some_and(|it| showing.hides(it));
+    match (value_at(event, &leaf.path), &mut *values) {
+        (thread, _) if leaf.part == Part::ThreadId => values.integer(names::thread_id(&thread)),
+        (Value::Boolean(it), Values::Booleans(values)) => values.append_value(it),
+        (number, Values::Doubles(values)) => values.append_option(number.number()),
+        (number, Values::Integers(_) | Values::Times(_)) => values.integer(whole(&number)),
+        (Value::Array(items), Values::Lists(_)) => {
+            let is_hidden = is_hidden();
+            let items: Vec<_> = items.iter().map(|item| shown(item, is_hidden).unwrap_or_default()).collect();
+            values.list(items.iter());
+            return items.iter().map(|item| item.len() + 4).sum();
+        }
+        (value, _) => {
+            let text = shown(value, showing != Showing::Masked && is_hidden());
+            values.text(text.as_deref());
+            return text.map_or(0, |text| text.len());
+        }
+    }
+    0
+}
+
+/// An unsigned long keeps its bits, and what lasts forever is the largest number.
+fn whole(value: &Value) -> Option<i64> {
+    match *value {
+        Value::Integer(number) => Some(number as i64),
+        Value::Duration(nanos) if nanos != ABSENT => Some(nanos.clamp(i64::MIN.into(), i64::MAX.into()) as i64),
+        _ => value.integer(),
+    }
+}
+
+fn shown(value: Value, is_hidden: bool) -> Option<String> {
+    let text = match value {
+        Value::Null => return None,
+        Value::Text(text) if is_hidden && !text.is_empty() => return Some(MASK.into()),
+        Value::Text(text) => text,
+        other => Cell::of(&other).text().into(),
+    };
+    Some(secrets::mask(&text).into_owned())
+}
