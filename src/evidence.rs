@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use jheft_attach::{Jvm, Product};
+use jheft_jfr::Chunk;
 use tempfile::NamedTempFile;
 
 use crate::output;
@@ -58,7 +59,21 @@ pub fn short_name(main: &str) -> String {
         .collect()
 }
 
+/// `logs/shop.jfr.gz` as `shop`, to name what is made from it.
+pub fn stem(input: &Path) -> String {
+    let name = input.file_name().map_or("recording".into(), |name| name.to_string_lossy());
+    let endings = [".gz", ".zip", ".zst", ".lz4", ".jfr", ".hprof"];
+    let stem = endings.iter().fold(&*name, |name, ending| name.strip_suffix(ending).unwrap_or(name));
+    if stem == "-" { "stdin" } else { stem }.to_owned()
+}
+
 impl Destination {
+    /// A file that must not exist yet.
+    pub fn new(path: PathBuf) -> anyhow::Result<Self> {
+        ensure!(fs::symlink_metadata(&path).is_err(), "{} exists; give another name", path.display());
+        Ok(Self { path, force: false })
+    }
+
     pub fn check(&self) -> anyhow::Result<()> {
         let existing = fs::symlink_metadata(&self.path).ok();
         ensure!(
@@ -96,6 +111,7 @@ impl Destination {
     pub fn save(&self, fill: impl FnOnce(&mut NamedTempFile) -> anyhow::Result<()>) -> anyhow::Result<PathBuf> {
         let mut draft = self.draft()?;
         fill(&mut draft).with_context(|| format!("cannot write {}", self.path.display()))?;
+        jheft_input::check_none_shrank()?;
         let path = match if self.force { draft.persist(&self.path) } else { draft.persist_noclobber(&self.path) } {
             Ok(_) => self.path.clone(),
             Err(refused) => {
@@ -109,6 +125,10 @@ impl Destination {
 
     pub fn save_bytes(&self, bytes: &[u8]) -> anyhow::Result<PathBuf> {
         self.save(|draft| Ok(draft.write_all(bytes)?))
+    }
+
+    pub fn save_chunks<'a>(&self, chunks: impl IntoIterator<Item = &'a Chunk>) -> anyhow::Result<()> {
+        self.save(|draft| Ok(chunks.into_iter().try_for_each(|chunk| chunk.write_to(draft))?)).map(drop)
     }
 
     pub fn save_product(&self, product: Product) -> anyhow::Result<PathBuf> {

@@ -1,11 +1,17 @@
+use std::path::PathBuf;
+
 use crate::args::InputArgs;
+use crate::evidence::Destination;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    input: InputArgs,
+    /// The folder of chunk files, such as a JVM that died has left
+    repository: PathBuf,
+    /// The recording to make, which must not exist
+    file: PathBuf,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("assemble cannot read {} files yet", args.input.files.len())
+    let destination = Destination::new(args.file)?;
+    InputArgs { files: vec![args.repository] }.with(|recordings| destination.save_chunks(recordings.chunks()))
 }

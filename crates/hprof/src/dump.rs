@@ -17,6 +17,8 @@ pub struct Dump<'a> {
     /// How many dumps the file holds.
     pub dumps: usize,
     pub is_cut: bool,
+    /// Where the first record lies.
+    first: usize,
     strings: FxHashMap<u64, &'a [u8]>,
     /// The id of each class's name, by its address and by its serial number.
     class_names: FxHashMap<u64, u64>,
@@ -24,6 +26,12 @@ pub struct Dump<'a> {
     /// The ids of the method's name, then the class's serial number and the line.
     frames: FxHashMap<u64, (u64, u32, i32)>,
     traces: FxHashMap<u32, Vec<u64>>,
+}
+
+pub(crate) struct Record {
+    pub tag: u64,
+    pub body: Range<usize>,
+    pub is_cut: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -49,20 +57,9 @@ impl<'a> Dump<'a> {
         cursor.id_size = id_size
             .ok_or(Malformed { offset: position, expected: "a whole header, with ids of 4 or 8 bytes" })?
             as usize;
-        let (mut dump, mut is_open) = (Self { bytes, id_size: cursor.id_size, ..Self::default() }, false);
-        while cursor.position < bytes.len() {
-            let Some((tag, length)) = cursor.number(1).zip(cursor.take(4).and_then(|_| cursor.u32())) else {
-                dump.is_cut = true;
-                break;
-            };
-            // A JVM that was stopped while it wrote the heap has not filled in the length.
-            let is_unfinished = length == 0
-                && matches!(tag, 0x0c | 0x1c)
-                && bytes.get(cursor.position).is_some_and(|next| !matches!(next, 0x1c | 0x2c));
-            let end = if is_unfinished { usize::MAX } else { cursor.position + length as usize };
-            let body = cursor.position..end.min(bytes.len());
-            dump.is_cut |= end > bytes.len();
-            cursor.position = body.end;
+        let (mut dump, mut is_open) = (Self { bytes, id_size: cursor.id_size, first: cursor.position, ..Self::default() }, false);
+        for Record { tag, body, is_cut } in dump.records() {
+            dump.is_cut |= is_cut;
             match tag {
                 0x0c | 0x1c => {
                     if !is_open {
@@ -74,7 +71,7 @@ impl<'a> Dump<'a> {
                     is_open = tag == 0x1c;
                 }
                 0x2c => is_open = false,
-                _ => drop(dump.describe(tag, Cursor { bytes: &bytes[..body.end], position: body.start, ..cursor })),
+                _ => drop(dump.describe(tag, dump.cursor(body))),
             }
         }
         dump.is_cut |= is_open;
@@ -83,6 +80,29 @@ impl<'a> Dump<'a> {
         } else {
             Ok(dump)
         }
+    }
+
+    pub(crate) fn cursor(&self, range: Range<usize>) -> Cursor<'a> {
+        Cursor { bytes: &self.bytes[..range.end], position: range.start, id_size: self.id_size }
+    }
+
+    pub(crate) fn records(&self) -> impl Iterator<Item = Record> + use<'a> {
+        let (bytes, mut cursor) = (self.bytes, self.cursor(self.first..self.bytes.len()));
+        std::iter::from_fn(move || {
+            let tag = cursor.number(1)?;
+            let Some(length) = cursor.take(4).and_then(|_| cursor.u32()) else {
+                cursor.position = bytes.len();
+                return Some(Record { tag: 0, body: bytes.len()..bytes.len(), is_cut: true });
+            };
+            // A JVM that was stopped while it wrote the heap has not filled in the length.
+            let is_unfinished = length == 0
+                && matches!(tag, 0x0c | 0x1c)
+                && bytes.get(cursor.position).is_some_and(|next| !matches!(next, 0x1c | 0x2c));
+            let end = if is_unfinished { usize::MAX } else { cursor.position + length as usize };
+            let body = cursor.position..end.min(bytes.len());
+            cursor.position = body.end;
+            Some(Record { tag, body, is_cut: end > bytes.len() })
+        })
     }
 
     fn describe(&mut self, tag: u64, mut body: Cursor<'a>) -> Option<()> {

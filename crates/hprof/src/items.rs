@@ -73,7 +73,7 @@ impl Dump<'_> {
         limit: usize,
         mut visit: impl FnMut(Item<'a>),
     ) -> Result<usize, Malformed> {
-        let mut cursor = Cursor { bytes: &self.bytes[..range.end], position: range.start, id_size: self.id_size };
+        let mut cursor = self.cursor(range.clone());
         while cursor.position < range.end.min(limit) {
             let offset = cursor.position;
             // With a constant size, reading an id is one instruction.

@@ -1,7 +1,7 @@
 //! The records of an HPROF heap dump, from HotSpot, its old agent, or Android.
 //!
 //! [`Dump::parse`] reads only the outer records. The heap's segments are independent, so callers can walk them in
-//! parallel with [`Dump::walk`].
+//! parallel with [`Dump::walk`]. [`Dump::write_blanked`] makes a copy that holds no text.
 //!
 //! ```
 //! use jheft_hprof::{Dump, Item};
@@ -15,6 +15,7 @@
 //! # Ok::<(), jheft_hprof::Malformed>(())
 //! ```
 
+mod blank;
 mod class;
 mod cursor;
 mod dump;

@@ -154,6 +154,10 @@ pub struct Trail<'a> {
 impl Trail<'_> {
     #[inline]
     pub fn up_to(&mut self, offset: usize) {
+        if offset < self.unreleased.end {
+            // The reader begins another pass.
+            self.input.release(std::mem::replace(&mut self.unreleased, offset..offset));
+        }
         self.unreleased.end = offset;
         if self.unreleased.len() > 4 * HUGE_PAGE {
             self.input.release(std::mem::replace(&mut self.unreleased, offset..offset));

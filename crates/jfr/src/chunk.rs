@@ -1,3 +1,4 @@
+use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -15,6 +16,8 @@ pub struct Chunk {
     pub(crate) input: Arc<Input>,
     pub(crate) range: Range<usize>,
     pub(crate) metadata: Arc<Metadata>,
+    /// Where that lies in the file, which may be in an earlier chunk.
+    pub(crate) metadata_body: Range<usize>,
     pub(crate) survey: Survey,
     /// The first fault met while decoding, which happens long after the file is opened.
     pub(crate) fault: OnceLock<Malformed>,
@@ -61,6 +64,19 @@ impl Chunk {
 
     pub fn reader(&self) -> Reader<'_> {
         Reader::new(self)
+    }
+
+    /// Writes the chunk as it is or, if the JDK's reader would refuse it as unfinished or damaged, what is readable.
+    pub fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
+        let is_sound = self.header.finished
+            && self.header.size == self.range.len() as u64
+            && self.survey.broken.is_none()
+            && self.range.contains(&self.metadata_body.start);
+        if is_sound {
+            out.write_all(&self.bytes()[self.range.start..]).inspect(|()| self.input.release(self.range()))
+        } else {
+            out.write_all(&self.rewrite(&(i64::MIN..i64::MAX), &mut ()))
+        }
     }
 
     /// The file up to the chunk's end, so that offsets are the file's.

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use crate::cursor::Cursor;
 use crate::error::Parsed;
 
@@ -71,6 +73,19 @@ impl Header {
             && earlier.time(self.start_ticks).abs_diff(self.start_nanos) < tolerance
         {
             self.clock = earlier.clock;
+        }
+    }
+
+    /// The header of the part that lies in a span of nanoseconds since the epoch.
+    pub(crate) fn within(&self, span: &Range<i64>) -> Self {
+        let (start, end) = (self.start_nanos, self.end_nanos().max(self.start_nanos));
+        let (start_nanos, end_nanos) = (span.start.clamp(start, end), span.end.clamp(start, end));
+        let skipped = start_nanos.saturating_sub(start) as f64 * (self.ticks_per_second as f64 / 1e9);
+        Self {
+            start_nanos,
+            duration_nanos: end_nanos.saturating_sub(start_nanos).max(0),
+            start_ticks: self.start_ticks.wrapping_add(skipped.round() as i64),
+            ..*self
         }
     }
 

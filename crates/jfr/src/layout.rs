@@ -40,6 +40,11 @@ impl Layout {
         if let [Step::Varints(count)] = *self.steps { Some(count) } else { None }
     }
 
+    /// Whether a value takes no bytes.
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
     #[inline]
     pub fn skip(&self, cursor: &mut Cursor) -> Parsed<()> {
         skip(&self.steps, cursor)

@@ -1,7 +1,8 @@
-//! A reader of JDK Flight Recorder files. It knows no event by name: every layout comes from a chunk's metadata.
+//! Reading and rewriting JDK Flight Recorder files. It knows no event by name: every layout comes from a chunk's metadata.
 //!
 //! A [`Recording`] is a list of independent [`Chunk`]s. A chunk's [`Reader`] walks its events and resolves
-//! constants on demand, so nothing is decoded until it is asked for.
+//! constants on demand, so nothing is decoded until it is asked for. [`Chunk::rewrite`] makes a copy with fewer
+//! events and other texts.
 //!
 //! ```
 //! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/shop/shop.jfr");
@@ -27,10 +28,13 @@ mod layout;
 mod metadata;
 mod reader;
 mod recording;
+mod rewrite;
+mod shared;
 mod survey;
 mod unit;
 mod value;
 mod varints;
+mod writer;
 
 pub use chunk::Chunk;
 pub use error::Error;
@@ -39,6 +43,7 @@ pub use jheft_input::Input;
 pub use metadata::{Annotation, Field, Kind, Metadata, Setting, Type};
 pub use reader::{Event, Reader, Wanted};
 pub use recording::Recording;
+pub use rewrite::Editor;
 pub use survey::{Block, Tally};
 pub use unit::Unit;
 pub use value::{ABSENT, Array, FOREVER, Object, Value};

@@ -1,5 +1,7 @@
 //! Reading one chunk's events and constants.
 
+use std::borrow::Cow;
+
 use crate::chunk::Chunk;
 use crate::constants::Constants;
 use crate::cursor::{Cursor, Text};
@@ -13,6 +15,7 @@ use crate::varints;
 
 /// Wrappers and pooled strings lead to other constants; a longer chain than this is a circle.
 const LONGEST_CHAIN: u32 = 8;
+const NO_CIRCLE: &str = "a constant that does not refer to itself";
 
 /// Holds the index of a chunk's constants. Dropping it frees that and the chunk's pages.
 pub struct Reader<'a> {
@@ -183,6 +186,24 @@ impl<'a> Reader<'a> {
         self.constants.offsets(self.chunk, ty);
     }
 
+    #[inline]
+    pub(crate) fn offset_of(&self, ty: &Type, key: u64) -> Option<usize> {
+        self.constants.offsets(self.chunk, ty).get(&key).copied()
+    }
+
+    /// A constant of a string type, which may stand for another.
+    pub(crate) fn pooled_text(&self, mut ty: &'a Type, mut key: u64) -> Option<Cow<'a, str>> {
+        for _ in 0..LONGEST_CHAIN {
+            match self.cursor(self.offset_of(ty, key)?).text().ok()? {
+                Text::Null => return None,
+                Text::Inline(text) => return Some(text),
+                Text::Pooled(next) => (ty, key) = (&self.metadata().types()[self.metadata().string_type?], next),
+            }
+        }
+        self.chunk.note(Malformed { offset: self.offset_of(ty, key)?, expected: NO_CIRCLE });
+        None
+    }
+
     /// The stored bytes of a string held in a field itself, by which equal strings can be told without decoding.
     pub fn stored_text(&self, raw: u64) -> &'a [u8] {
         let mut cursor = self.cursor(raw as usize);
@@ -213,9 +234,9 @@ impl<'a> Reader<'a> {
     }
 
     fn constant(&'a self, field: &'a Field, ty: &'a Type, key: u64, depth: u32) -> Value<'a> {
-        let Some(&offset) = self.constants.offsets(self.chunk, ty).get(&key) else { return Value::Null };
+        let Some(offset) = self.offset_of(ty, key) else { return Value::Null };
         if depth > LONGEST_CHAIN {
-            self.chunk.note(Malformed { offset, expected: "a constant that does not refer to itself" });
+            self.chunk.note(Malformed { offset, expected: NO_CIRCLE });
             return Value::Null;
         }
         let raw = match ty.kind {
@@ -245,7 +266,7 @@ impl<'a> Reader<'a> {
             Kind::String => match (self.cursor(raw as usize).text(), self.metadata().string_type) {
                 (Ok(Text::Inline(text)), _) => Value::Text(text),
                 (Ok(Text::Pooled(key)), Some(string)) => {
-                    self.constant(field, &self.metadata().types()[string], key, depth)
+                    self.pooled_text(&self.metadata().types()[string], key).map_or(Value::Null, Value::Text)
                 }
                 _ => Value::Null,
             },

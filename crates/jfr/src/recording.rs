@@ -1,7 +1,7 @@
 //! Splitting a file into chunks, and keeping what is readable of a damaged one.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use jheft_input::Input;
 use rayon::prelude::*;
@@ -35,13 +35,12 @@ impl Recording {
         let input = Arc::new(input);
         let mut losses = Vec::new();
         let extents = split(&input, &mut losses);
-        let cache = MetadataCache::default();
         let surveyed: Vec<_> = extents
             .into_par_iter()
             .map(|(header, range)| {
                 let bytes = &input.bytes()[..range.end];
                 let survey = Survey::take(bytes, range.start, &header);
-                let metadata = cache.find(bytes, range.start, &header, &survey);
+                let metadata = find_metadata(bytes, range.start, &header, &survey);
                 input.release(range.clone());
                 (header, range, survey, metadata)
             })
@@ -52,9 +51,11 @@ impl Recording {
             // A JVM keeps its type ids, so a chunk that was cut before its metadata can use that of the one before.
             let previous =
                 chunks.last().filter(|previous| header.continues(&previous.header) && survey.metadata.is_empty());
-            match metadata.or_else(|fault| previous.map(|previous| previous.metadata.clone()).ok_or(fault)) {
-                Ok(metadata) => {
-                    let chunk = Chunk { header, input: input.clone(), range, metadata, survey, fault: OnceLock::new() };
+            let borrowed = previous.map(|previous| (previous.metadata.clone(), previous.metadata_body.clone()));
+            match metadata.or_else(|fault| borrowed.ok_or(fault)) {
+                Ok((metadata, metadata_body)) => {
+                    let (input, fault) = (input.clone(), OnceLock::new());
+                    let chunk = Chunk { header, input, range, metadata, metadata_body, survey, fault };
                     losses.extend(losses_within(&chunk));
                     chunks.push(chunk);
                 }
@@ -178,22 +179,13 @@ fn losses_within(chunk: &Chunk) -> Option<Loss> {
         .then(|| Loss { offset: chunk.range.start, what: format!("{count} records of undeclared types are left out") })
 }
 
-type Shared = Arc<OnceLock<Parsed<Arc<Metadata>>>>;
-
-/// Chunks of one JVM mostly repeat the same metadata, which is then parsed once.
-#[derive(Default)]
-struct MetadataCache<'a>(Mutex<rustc_hash::FxHashMap<&'a [u8], Shared>>);
-
-impl<'a> MetadataCache<'a> {
-    /// The record that the header names or, in a cut chunk, the last one.
-    fn find(&self, bytes: &'a [u8], start: usize, header: &Header, survey: &Survey) -> Parsed<Arc<Metadata>> {
-        let named = start.saturating_add(header.metadata_offset as usize);
-        let offset = survey.metadata.iter().rfind(|&&offset| offset <= named || header.metadata_offset == 0).copied();
-        let offset = offset.ok_or(Malformed { offset: named.min(bytes.len()), expected: "the chunk's metadata" })?;
-        let record = Record::at(bytes, offset)?;
-        let mut cursor = record.after_times(bytes)?;
-        cursor.skip_varints(1)?;
-        let shared = self.0.lock().expect("no panic under the lock").entry(cursor.rest()).or_default().clone();
-        shared.get_or_init(|| Metadata::parse(cursor).map(Arc::new)).clone()
-    }
+/// The record that the header names or, in a cut chunk, the last one: its types, and where its body lies.
+fn find_metadata(bytes: &[u8], start: usize, header: &Header, survey: &Survey) -> Parsed<(Arc<Metadata>, Range<usize>)> {
+    let named = start.saturating_add(header.metadata_offset as usize);
+    let offset = survey.metadata.iter().rfind(|&&offset| offset <= named || header.metadata_offset == 0).copied();
+    let offset = offset.ok_or(Malformed { offset: named.min(bytes.len()), expected: "the chunk's metadata" })?;
+    let record = Record::at(bytes, offset)?;
+    let mut cursor = record.after_times(bytes)?;
+    cursor.skip_varints(1)?;
+    Ok((crate::shared::metadata(cursor)?, record.body))
 }

@@ -11,6 +11,7 @@
 
 mod error;
 mod export;
+pub mod scrub;
 
 pub use error::Error;
 pub use export::{Export, Written};

@@ -26,8 +26,8 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     mask_ranges(text, find(text))
 }
 
-/// The ranges are sorted by their start, and may overlap.
-fn mask_ranges(text: &str, ranges: Vec<Range<usize>>) -> Cow<'_, str> {
+/// The text with [`MASK`] in place of the ranges, which are sorted by their start and may overlap.
+pub fn mask_ranges(text: &str, ranges: Vec<Range<usize>>) -> Cow<'_, str> {
     if ranges.is_empty() {
         return text.into();
     }
