@@ -53,7 +53,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn write_folder(export: &Export, folder: &Path) -> anyhow::Result<()> {
     let written = export.to_parquet(folder).with_context(|| format!("cannot write {}", folder.display()))?;
-    let (tables, rows) = (counted(written.tables, "table"), format_count(written.rows));
+    let (tables, rows) = (counted(written.tables, "table"), format_count(written.rows.into()));
     output::tell("wrote", &format!("{tables} with {rows} rows in {}", folder.display()));
     if let Some(example) = written.stale.iter().min() {
         let stale = counted(written.stale.len(), "table");

@@ -62,7 +62,9 @@ impl ChoiceArgs {
     fn request(self) -> Request {
         let choices = |included: Vec<String>, excluded: Vec<String>| {
             let lists = included.iter().map(|list| (true, list)).chain(excluded.iter().map(|list| (false, list)));
-            lists.map(|(includes, list)| Choice { includes, names: list.split(',').map(Into::into).collect() }).collect()
+            lists
+                .map(|(includes, list)| Choice { includes, names: list.split(',').map(Into::into).collect() })
+                .collect()
         };
         Request {
             events: choices(self.include_events, self.exclude_events),
@@ -99,7 +101,10 @@ fn recording(inputs: Inputs, request: &Request, destination: &Destination) -> an
         let mut scrubbed = scrub::Scrubbed::default();
         destination.save(|draft| Ok(scrub::recording(recordings, request, draft).map(|it| scrubbed = it)?))?;
         for (name, (removed, all)) in scrubbed.removed {
-            output::tell("removed", &format!("{} of {} {name}", format_count(removed), format_count(all)));
+            output::tell(
+                "removed",
+                &format!("{} of {} {name}", format_count(removed.into()), format_count(all.into())),
+            );
         }
         if !request.keeps_secrets {
             output::tell("masked", &format!("secrets in {}", counted(scrubbed.masked as usize, "field")));

@@ -24,7 +24,10 @@ impl<W: Write> Copier<'_, W> {
     fn blank(&mut self, range: Range<usize>) -> io::Result<()> {
         self.out.write_all(&self.bytes[self.copied..range.start])?;
         self.copied = range.end;
-        range.clone().step_by(ZEROS.len()).try_for_each(|at| self.out.write_all(&ZEROS[..ZEROS.len().min(range.end - at)]))
+        range
+            .clone()
+            .step_by(ZEROS.len())
+            .try_for_each(|at| self.out.write_all(&ZEROS[..ZEROS.len().min(range.end - at)]))
     }
 }
 
@@ -39,7 +42,9 @@ impl Dump<'_> {
         for Record { tag, body, .. } in self.records() {
             let mut cursor = self.cursor(body.clone());
             match tag {
-                0x01 if cursor.id().is_some_and(|id| !names.contains(&id)) => copier.blank(cursor.position..body.end)?,
+                0x01 if cursor.id().is_some_and(|id| !names.contains(&id)) => {
+                    copier.blank(cursor.position..body.end)?
+                }
                 0x0c | 0x1c => arrays += self.blank_segment(body, &mut copier, &mut passed)?,
                 0x01..=0x0e | 0x2c => {}
                 _ => copier.blank(body)?,
@@ -85,7 +90,9 @@ impl Dump<'_> {
                     while !body.is_empty() {
                         let walked = self.walk(body.clone(), body.start + STRIDE, |item| {
                             if let Item::Class(class) = item {
-                                names.extend(class.fields.iter().map(|it| it.0).chain(class.statics.iter().map(|it| it.0)));
+                                names.extend(
+                                    class.fields.iter().map(|it| it.0).chain(class.statics.iter().map(|it| it.0)),
+                                );
                             }
                         });
                         body.start = walked.unwrap_or(body.end);

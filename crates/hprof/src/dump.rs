@@ -57,7 +57,8 @@ impl<'a> Dump<'a> {
         cursor.id_size = id_size
             .ok_or(Malformed { offset: position, expected: "a whole header, with ids of 4 or 8 bytes" })?
             as usize;
-        let (mut dump, mut is_open) = (Self { bytes, id_size: cursor.id_size, first: cursor.position, ..Self::default() }, false);
+        let (mut dump, mut is_open) =
+            (Self { bytes, id_size: cursor.id_size, first: cursor.position, ..Self::default() }, false);
         for Record { tag, body, is_cut } in dump.records() {
             dump.is_cut |= is_cut;
             match tag {

@@ -180,7 +180,12 @@ fn losses_within(chunk: &Chunk) -> Option<Loss> {
 }
 
 /// The record that the header names or, in a cut chunk, the last one: its types, and where its body lies.
-fn find_metadata(bytes: &[u8], start: usize, header: &Header, survey: &Survey) -> Parsed<(Arc<Metadata>, Range<usize>)> {
+fn find_metadata(
+    bytes: &[u8],
+    start: usize,
+    header: &Header,
+    survey: &Survey,
+) -> Parsed<(Arc<Metadata>, Range<usize>)> {
     let named = start.saturating_add(header.metadata_offset as usize);
     let offset = survey.metadata.iter().rfind(|&&offset| offset <= named || header.metadata_offset == 0).copied();
     let offset = offset.ok_or(Malformed { offset: named.min(bytes.len()), expected: "the chunk's metadata" })?;

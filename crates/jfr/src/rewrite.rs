@@ -85,7 +85,8 @@ impl<'a, E: Editor> Copier<'a, E> {
     fn copy_constants(&mut self, writer: &mut ChunkWriter) {
         let (reader, types) = (self.reader, self.reader.metadata().types());
         while !self.uncopied.is_empty() {
-            let located = self.uncopied.drain(..).filter_map(|(ty, key)| Some((reader.offset_of(&types[ty], key)?, ty, key)));
+            let located =
+                self.uncopied.drain(..).filter_map(|(ty, key)| Some((reader.offset_of(&types[ty], key)?, ty, key)));
             let mut located: Vec<_> = located.collect();
             located.sort_unstable();
             for (offset, ty, key) in located {

@@ -93,7 +93,8 @@ impl ChunkWriter {
 
     /// `metadata` is that record's body: its time, duration and id, then the strings and the elements.
     pub fn finish(mut self, metadata: &[u8]) -> Vec<u8> {
-        self.bytes.reserve(self.pools.values().map(|pool| pool.entries.len() + 64).sum::<usize>() + metadata.len() + 64);
+        self.bytes
+            .reserve(self.pools.values().map(|pool| pool.entries.len() + 64).sum::<usize>() + metadata.len() + 64);
         while !self.pools.is_empty() || self.last_checkpoint.is_none() {
             let pool = self.pools.pop_first();
             self.checkpoint(pool);

@@ -1,8 +1,8 @@
 //! One row for each event.
 
+use jheft_analysis::names;
 use jheft_analysis::query::Cell;
 use jheft_analysis::secrets::{self, MASK, Showing};
-use jheft_analysis::names;
 use jheft_jfr::{ABSENT, Chunk, Event, Reader, Type, Value, Wanted};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -85,7 +85,9 @@ fn bind<'a>(reader: &Reader<'a>, ty: &'a Type, workers: &Workers) -> Option<Bind
             }
             (Part::ThreadId, &[index]) if leaf.field.pooled => Take::ThreadId(index),
             (Part::Value, &[index]) if is_number => Take::Integer(index),
-            (Part::Value, &[index]) if leaf.field.pooled && leaf.column.kind == Kind::Text && showing == Showing::Masked => {
+            (Part::Value, &[index])
+                if leaf.field.pooled && leaf.column.kind == Kind::Text && showing == Showing::Masked =>
+            {
                 Take::Constant(index)
             }
             _ => Take::Any(leaf, showing),
@@ -97,7 +99,14 @@ fn bind<'a>(reader: &Reader<'a>, ty: &'a Type, workers: &Workers) -> Option<Bind
 
 impl Binding<'_> {
     #[inline]
-    fn add_row(&self, event: &Event, stack_ids: &[Option<i64>], source: &str, memory: &mut Memory, worker: &mut Worker) {
+    fn add_row(
+        &self,
+        event: &Event,
+        stack_ids: &[Option<i64>],
+        source: &str,
+        memory: &mut Memory,
+        worker: &mut Worker,
+    ) {
         worker.row(self.table, |columns| {
             let mut length = source.len();
             for (take, values) in self.takes.iter().zip(&mut *columns) {
@@ -106,7 +115,10 @@ impl Binding<'_> {
                     Take::Integer(index) => values.integer(event.integer(index).or_else(|| whole(&event.at(index)))),
                     Take::Stack(at) => values.integer(stack_ids[at]),
                     Take::ThreadId(index) => values.integer(
-                        *memory.thread_ids.entry(event.raw[index]).or_insert_with(|| names::thread_id(&event.at(index))),
+                        *memory
+                            .thread_ids
+                            .entry(event.raw[index])
+                            .or_insert_with(|| names::thread_id(&event.at(index))),
                     ),
                     Take::Constant(index) => {
                         let key = (event.object.ty.fields[index].type_index, event.raw[index]);

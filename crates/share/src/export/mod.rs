@@ -65,7 +65,8 @@ impl<'a> Export<'a> {
         fs::create_dir_all(folder)?;
         let drafts = tempfile::Builder::new().prefix(".jheft").tempdir_in(folder)?;
         let draft = |at: usize| drafts.path().join(at.to_string());
-        let create = |(at, table)| self.chosen[at].then(|| ParquetFile::create(draft(at), table)).transpose();
+        let create =
+            |(at, table): (usize, _)| self.chosen[at].then(|| ParquetFile::create(draft(at), table)).transpose();
         let files: Vec<_> = self.tables.iter().enumerate().map(create).collect::<Result<_, _>>()?;
         self.read(&|table, batch| files[table].iter().try_for_each(|file| file.add(&batch)))?;
         let rows = files.par_iter().flatten().map(ParquetFile::finish).sum::<Result<_, _>>()?;

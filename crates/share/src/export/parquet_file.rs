@@ -70,7 +70,10 @@ impl ParquetFile {
 
 /// The version and the units are in Arrow's schema too, which not every reader looks at.
 fn properties(table: &Table) -> WriterProperties {
-    let units = table.columns.iter().filter_map(|it| Some(KeyValue::new(format!("jheft.unit.{}", it.name), it.unit?.to_owned())));
+    let units = table
+        .columns
+        .iter()
+        .filter_map(|it| Some(KeyValue::new(format!("jheft.unit.{}", it.name), it.unit?.to_owned())));
     let version = table.schema.metadata().iter().map(|(key, value)| KeyValue::new(key.clone(), value.clone()));
     let mut properties = WriterProperties::builder()
         .set_key_value_metadata(Some(version.chain(units).collect()))

@@ -24,7 +24,8 @@ fn add(profile: ProfileKind, samples: &Samples, source: &str, worker: &mut Worke
     let mut ids = vec![None; samples.stacks.len()];
     for sample in &samples.samples {
         let (stack, thread) = (sample.stack as usize, threads[sample.thread as usize].as_deref());
-        let id = *ids[stack].get_or_insert_with(|| worker.stack(samples.stacks[stack].iter().map(|id| &frames[id.index()])));
+        let id =
+            *ids[stack].get_or_insert_with(|| worker.stack(samples.stacks[stack].iter().map(|id| &frames[id.index()])));
         worker.row(SAMPLES, |columns| {
             columns[0].text(Some(profile.name()));
             columns[1].integer(Some(sample.weight.try_into().unwrap_or(i64::MAX)));

@@ -136,8 +136,15 @@ fn own_tables<'a>() -> [(&'a str, Vec<Column>); 3] {
         ("time", Time),
         (SOURCE, Text),
     ];
-    let sources =
-        [(SOURCE, Text), ("file", Text), ("main", Text), ("jvm", Text), ("pid", Integer), ("start_time", Time), ("end_time", Time)];
+    let sources = [
+        (SOURCE, Text),
+        ("file", Text),
+        ("main", Text),
+        ("jvm", Text),
+        ("pid", Integer),
+        ("start_time", Time),
+        ("end_time", Time),
+    ];
     [
         ("samples", columns(&samples)),
         ("stacks", columns(&[(STACK_ID, Integer), ("frames", Texts)])),

@@ -14,7 +14,8 @@ const SHORTEST: usize = 6;
 const MOST_OF_A_TYPE: usize = 2_000;
 const MOST_BYTES: usize = 4 << 20;
 /// Values that switch something on or off, or stand in for a secret.
-const PLACEHOLDERS: [&str; 8] = ["default", "enabled", "disabled", "required", "optional", "password", "secret", "******"];
+const PLACEHOLDERS: [&str; 8] =
+    ["default", "enabled", "disabled", "required", "optional", "password", "secret", "******"];
 
 pub struct Known(Option<AhoCorasick>);
 

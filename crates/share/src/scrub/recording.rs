@@ -77,7 +77,8 @@ pub fn recording(recordings: &Recordings, request: &Request, mut out: impl Write
     let windows = recordings.windows(&Filter { from: request.from, to: request.to, ..Filter::default() })?;
     let window = |chunk| if windows.is_empty() { &ALL_TIME } else { &windows[recordings.run_of(chunk)] };
     let chunks = recordings.chunks().enumerate().map(|(index, chunk)| (chunk, window(index)));
-    let chunks: Vec<_> = chunks.filter(|(it, to)| it.header.start_nanos < to.end && to.start <= it.header.end_nanos()).collect();
+    let chunks: Vec<_> =
+        chunks.filter(|(it, to)| it.header.start_nanos < to.end && to.start <= it.header.end_nanos()).collect();
     if chunks.is_empty() {
         return Err(jheft_analysis::Error::NoData("nothing was recorded between --from and --to".into()).into());
     }
@@ -165,12 +166,15 @@ impl Editor for ChunkEditor<'_> {
 
     fn replace(&mut self, owner: Object, field: &Field, text: &str) -> Option<String> {
         let known = self.plan.known.as_ref().filter(|_| !text.is_empty())?;
-        let showing = self.showings.entry(std::ptr::from_ref(field).addr()).or_insert_with(|| Showing::of(owner.ty, field));
+        let showing =
+            self.showings.entry(std::ptr::from_ref(field).addr()).or_insert_with(|| Showing::of(owner.ty, field));
         let masked = match (owner.ty.name.as_str(), field.name.as_str()) {
             _ if showing.hides(owner) => Some(MASK.to_owned()),
             ("jdk.types.Symbol", _) => mask_symbol(text, known),
             // The system's name may be the start of the other, cut in the middle of a secret.
-            ("java.lang.Thread", "osName") => mask(&names::text(&owner, "javaName"), known).or_else(|| mask(text, known)),
+            ("java.lang.Thread", "osName") => {
+                mask(&names::text(&owner, "javaName"), known).or_else(|| mask(text, known))
+            }
             _ => mask(text, known),
         };
         masked.filter(|masked| masked != text).inspect(|_| self.masked += 1)
