@@ -69,6 +69,11 @@ impl Input {
         Self { name: name.to_owned(), storage: Storage::Owned(bytes), loss: None, stamp: None }
     }
 
+    /// The same file, with its content translated.
+    pub fn with_bytes(self, bytes: Vec<u8>) -> Self {
+        Self { storage: Storage::Owned(bytes), ..self }
+    }
+
     fn from_file(name: &str, path: &Path) -> io::Result<Self> {
         let file = File::open(path)?;
         if !file.metadata()?.is_file() {

@@ -142,7 +142,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// The JVM writes its own names in modified UTF-8, where a character beyond U+FFFF is two three-byte surrogates.
-fn java_utf8(bytes: &[u8]) -> Cow<'_, str> {
+pub(crate) fn java_utf8(bytes: &[u8]) -> Cow<'_, str> {
     match str::from_utf8(bytes) {
         Ok(text) => text.into(),
         Err(_) => cesu8::from_java_cesu8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes)),

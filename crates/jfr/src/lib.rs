@@ -1,4 +1,4 @@
-//! Reading and rewriting JDK Flight Recorder files. It knows no event by name: every layout comes from a chunk's metadata.
+//! Reading and rewriting JDK Flight Recorder files. Every layout comes from a chunk's metadata.
 //!
 //! A [`Recording`] is a list of independent [`Chunk`]s. A chunk's [`Reader`] walks its events and resolves
 //! constants on demand, so nothing is decoded until it is asked for. [`Chunk::rewrite`] makes a copy with fewer
@@ -21,11 +21,13 @@
 mod chunk;
 mod constants;
 mod cursor;
+mod declare;
 mod element;
 mod error;
 mod header;
 mod layout;
 mod metadata;
+mod oracle;
 mod reader;
 mod recording;
 mod rewrite;

@@ -10,6 +10,7 @@ use crate::chunk::Chunk;
 use crate::error::{Error, Malformed, Parsed};
 use crate::header::{HEADER_SIZE, Header, MAGIC};
 use crate::metadata::Metadata;
+use crate::oracle;
 use crate::survey::{CHECKPOINT, Record, Survey};
 
 /// One file's readable chunks.
@@ -19,9 +20,9 @@ pub struct Recording {
     losses: Vec<Loss>,
 }
 
-struct Loss {
-    offset: usize,
-    what: String,
+pub(crate) struct Loss {
+    pub offset: usize,
+    pub what: String,
 }
 
 impl Recording {
@@ -31,9 +32,15 @@ impl Recording {
     }
 
     /// Fails only if nothing is readable. Ask for [`Self::damage`] once the work is done.
-    pub fn read(input: Input) -> Result<Self, Error> {
+    pub fn read(mut input: Input) -> Result<Self, Error> {
+        let (mut losses, mut converted) = (Vec::new(), 0);
+        if oracle::recognises(input.bytes()) {
+            let (mut bytes, rest) = oracle::convert(input.bytes(), &mut losses);
+            converted = bytes.len();
+            bytes.extend_from_slice(rest);
+            input = input.with_bytes(bytes);
+        }
         let input = Arc::new(input);
-        let mut losses = Vec::new();
         let extents = split(&input, &mut losses);
         let surveyed: Vec<_> = extents
             .into_par_iter()
@@ -47,6 +54,9 @@ impl Recording {
             .collect();
         let mut chunks: Vec<Chunk> = Vec::new();
         for (mut header, range, survey, metadata) in surveyed {
+            if range.start < converted {
+                (header.major, header.minor) = (0, 9);
+            }
             chunks.last().inspect(|previous| header.keep_clock_of(&previous.header));
             // A JVM keeps its type ids, so a chunk that was cut before its metadata can use that of the one before.
             let previous =
@@ -143,9 +153,6 @@ fn split(input: &Input, losses: &mut Vec<Loss>) -> Vec<(Header, Range<usize>)> {
 }
 
 fn usable_header(bytes: &[u8], offset: usize) -> Result<Header, String> {
-    if let [b'F', b'L', b'R', 0, 0, 0, 0, minor, ..] = bytes[offset..] {
-        return Err(format!("JFR format 0.{minor}, of Oracle JDK 7 and 8 and JRockit, is not supported"));
-    }
     let header = Header::parse(bytes, offset).map_err(|fault| format!("expected {}", fault.expected))?;
     match header {
         Header { major: 0 | 3.., .. } => Err(format!("JFR format {}.{} is not supported", header.major, header.minor)),

@@ -102,6 +102,8 @@ impl ChunkWriter {
         let metadata_offset = self.bytes.len();
         put_record(&mut self.bytes, crate::survey::METADATA, &[metadata]);
         let Header { major, minor, start_nanos, duration_nanos, start_ticks, ticks_per_second, .. } = self.header;
+        // What was read from format 0.9 has been converted.
+        let (major, minor) = if major == 0 { (2, 0) } else { (major, minor) };
         let offsets = [self.bytes.len(), self.last_checkpoint.unwrap_or(0), metadata_offset].map(|it| it as i64);
         let numbers = offsets.into_iter().chain([start_nanos, duration_nanos, start_ticks, ticks_per_second]);
         let mut header = [MAGIC, &major.to_be_bytes(), &minor.to_be_bytes()].concat();

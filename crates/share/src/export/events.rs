@@ -11,6 +11,7 @@ use super::leaves::{Leaf, Part, leaves};
 use super::rows::Values;
 use super::stacks::ChunkStacks;
 use super::table::{Kind, SOURCES, STACKS};
+use super::texts::Label;
 use super::worker::{Worker, Workers};
 use crate::Error;
 
@@ -37,14 +38,15 @@ enum Take<'a> {
     Any(Leaf<'a>, Showing),
 }
 
-/// What is known of one chunk's constants, by their type and key.
+/// What is known of one chunk's constants, by their key, and for texts their type.
 #[derive(Default)]
 struct Memory {
-    texts: FxHashMap<(usize, u64), Option<String>>,
+    texts: FxHashMap<(usize, u64), Option<Label>>,
     thread_ids: FxHashMap<u64, Option<i64>>,
+    stack_ids: FxHashMap<u64, Option<i64>>,
 }
 
-pub fn read(chunk: &Chunk, source: &str, threads: usize, workers: &Workers) -> Result<(), Error> {
+pub fn read(chunk: &Chunk, source: &Label, threads: usize, workers: &Workers) -> Result<(), Error> {
     let (reader, types) = (chunk.reader(), chunk.metadata().types());
     let mut bindings: Vec<_> = types.iter().map(|_| None).collect();
     chunk.present_types().for_each(|ty| bindings[ty.index] = bind(&reader, ty, workers));
@@ -57,7 +59,15 @@ pub fn read(chunk: &Chunk, source: &str, threads: usize, workers: &Workers) -> R
                 reader.each_event(block, &wanted, |event| {
                     let Some(binding) = &bindings[event.object.ty.index] else { return };
                     ids.clear();
-                    ids.extend(binding.stacks.iter().map(|path| stacks.id(value_at(event, path).object()?, worker)));
+                    for path in &binding.stacks {
+                        let mut find = || stacks.id(value_at(event, path).object()?, worker);
+                        ids.push(match path[..] {
+                            [index] if event.object.ty.fields[index].pooled => {
+                                *memory.stack_ids.entry(event.raw[index]).or_insert_with(find)
+                            }
+                            _ => find(),
+                        });
+                    }
                     binding.add_row(event, &ids, source, &mut memory, worker);
                 });
             }
@@ -103,12 +113,12 @@ impl Binding<'_> {
         &self,
         event: &Event,
         stack_ids: &[Option<i64>],
-        source: &str,
+        source: &Label,
         memory: &mut Memory,
         worker: &mut Worker,
     ) {
         worker.row(self.table, |columns| {
-            let mut length = source.len();
+            let mut length = source.text.len();
             for (take, values) in self.takes.iter().zip(&mut *columns) {
                 match *take {
                     Take::Nothing => values.null(),
@@ -122,14 +132,14 @@ impl Binding<'_> {
                     ),
                     Take::Constant(index) => {
                         let key = (event.object.ty.fields[index].type_index, event.raw[index]);
-                        let text = memory.texts.entry(key).or_insert_with(|| shown(event.at(index), false));
-                        length += text.as_ref().map_or(0, String::len);
-                        values.text(text.as_deref());
+                        let text = memory.texts.entry(key).or_insert_with(|| shown(event.at(index), false).map(Label::new));
+                        length += text.as_ref().map_or(0, |label| label.text.len());
+                        values.label(text.as_ref());
                     }
                     Take::Any(ref leaf, showing) => length += add_any(event, leaf, showing, values),
                 }
             }
-            columns[self.takes.len()].text(Some(source));
+            columns[self.takes.len()].label(Some(source));
             length
         });
     }
@@ -151,9 +161,8 @@ fn add_any(event: &Event, leaf: &Leaf, showing: Showing, values: &mut Values) ->
         (number, Values::Integers(_) | Values::Times(_)) => values.integer(whole(&number)),
         (Value::Array(items), Values::Lists(_)) => {
             let is_hidden = is_hidden();
-            let items: Vec<_> = items.iter().map(|item| shown(item, is_hidden).unwrap_or_default()).collect();
-            values.list(items.iter());
-            return items.iter().map(|item| item.len() + 4).sum();
+            let items: Vec<_> = items.iter().map(|item| Label::new(shown(item, is_hidden).unwrap_or_default())).collect();
+            return values.list(items.iter());
         }
         (value, _) => {
             let text = shown(value, showing != Showing::Masked && is_hidden());

@@ -8,6 +8,7 @@ mod samples;
 mod sources;
 mod stacks;
 mod table;
+mod texts;
 mod worker;
 
 use std::fs;
@@ -15,8 +16,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use arrow_array::RecordBatch;
 use arrow_ipc::writer::StreamWriter;
-use jheft_analysis::Recordings;
+use jheft_analysis::{ProfileKind, Recordings};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -68,7 +70,7 @@ impl<'a> Export<'a> {
         let create =
             |(at, table): (usize, _)| self.chosen[at].then(|| ParquetFile::create(draft(at), table)).transpose();
         let files: Vec<_> = self.tables.iter().enumerate().map(create).collect::<Result<_, _>>()?;
-        self.read(&|table, batch| files[table].iter().try_for_each(|file| file.add(&batch)))?;
+        self.read(&|table, rows| files[table].as_ref().map_or(Ok(()), |file| file.add(rows)))?;
         let rows = files.par_iter().flatten().map(ParquetFile::finish).sum::<Result<_, _>>()?;
         let mut written = FxHashSet::default();
         for (at, table) in self.chosen_tables() {
@@ -88,7 +90,10 @@ impl<'a> Export<'a> {
         };
         let stream = Mutex::new(StreamWriter::try_new(out, &table.schema)?);
         if with_rows {
-            self.read(&|_, batch| Ok(lock(&stream).write(&batch)?))?;
+            self.read(&|_, rows| {
+                let batch = RecordBatch::try_new(table.schema.clone(), rows.finish(false)?)?;
+                Ok(lock(&stream).write(&batch)?)
+            })?;
         }
         Ok(lock(&stream).finish()?)
     }
@@ -101,13 +106,18 @@ impl<'a> Export<'a> {
         let (recordings, workers) = (self.recordings, Workers::new(&self.tables, &self.chosen, sink));
         let mut sources = Vec::new();
         workers.with(|worker| sources = sources::read(recordings, worker))?;
-        let read = recordings.map_chunks(|index, chunk| {
-            events::read(chunk, &sources[recordings.run_of(index)], recordings.threads_per_chunk(), &workers)
-        });
-        read.into_iter().collect::<Result<(), _>>()?;
-        if self.chosen[SAMPLES] || self.chosen[STACKS] {
-            samples::read(recordings, &sources, &workers)?;
-        }
+        let threads = recordings.threads_per_chunk();
+        let pass = |profile: Option<ProfileKind>| match profile {
+            Some(profile) => samples::read(recordings, profile, &sources, &workers),
+            None => {
+                let read = |index, chunk| events::read(chunk, &sources[recordings.run_of(index)], threads, &workers);
+                recordings.map_chunks(read).into_iter().collect()
+            }
+        };
+        let profiles = recordings.profile_kinds().into_iter().filter(|_| self.chosen[SAMPLES] || self.chosen[STACKS]);
+        let passes: Vec<_> = [None].into_iter().chain(profiles.map(Some)).collect();
+        // With few chunks, one pass alone would leave threads idle.
+        if threads > 1 { passes.into_par_iter().try_for_each(pass) } else { passes.into_iter().try_for_each(pass) }?;
         workers.finish()?;
         Ok(jheft_input::check_none_shrank()?)
     }

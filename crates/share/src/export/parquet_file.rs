@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::{ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::basic::{Compression, Encoding};
@@ -13,12 +13,14 @@ use parquet::file::metadata::{KeyValue, ParquetMetaDataReader};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 
+use super::rows::Rows;
 use super::table::{Kind, Table, VERSION_KEY};
 use super::worker::lock;
 use crate::Error;
 
 pub struct ParquetFile {
     writer: Mutex<SerializedFileWriter<Reopening>>,
+    schema: SchemaRef,
     encoders: ArrowRowGroupWriterFactory,
 }
 
@@ -39,13 +41,13 @@ impl ParquetFile {
     pub fn create(path: PathBuf, table: &Table) -> Result<Self, Error> {
         let writer = ArrowWriter::try_new(Reopening(path), table.schema.clone(), Some(properties(table)))?;
         let (writer, encoders) = writer.into_serialized_writer()?;
-        Ok(Self { writer: Mutex::new(writer), encoders })
+        Ok(Self { writer: Mutex::new(writer), schema: table.schema.clone(), encoders })
     }
 
     /// Encoding is most of the work, and needs no lock.
-    pub fn add(&self, batch: &RecordBatch) -> Result<(), Error> {
+    pub fn add(&self, rows: Rows) -> Result<(), Error> {
         let (encoders, mut chunks) = (self.encoders.create_column_writers(0)?, Vec::new());
-        for ((field, values), mut encoder) in batch.schema_ref().fields().iter().zip(batch.columns()).zip(encoders) {
+        for ((field, values), mut encoder) in self.schema.fields().iter().zip(&rows.finish(true)?).zip(encoders) {
             compute_leaves(field, values)?.iter().try_for_each(|leaf| encoder.write(leaf))?;
             chunks.push(encoder.close()?);
         }

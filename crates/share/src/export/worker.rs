@@ -2,22 +2,22 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use arrow_array::RecordBatch;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rows::{Rows, Values};
-use super::stacks::{NamedFrame, stack_id};
 use super::table::{STACKS, Table};
+use super::texts::{Label, hash};
 use crate::Error;
 
 /// The size of a batch, and so of a Parquet row group before it is compressed.
 const BATCH_BYTES: usize = 16 << 20;
 const WORKER_BYTES: usize = 3 * BATCH_BYTES;
-/// How much a worker guesses to have gathered before it looks.
+/// How much a worker gathers between two looks at its tables' sizes.
 const LOOK_BYTES: usize = 1 << 20;
 
 /// Takes a table's position and some of its rows, from any thread.
-pub type Sink<'a> = dyn Fn(usize, RecordBatch) -> Result<(), Error> + Sync + 'a;
+pub type Sink<'a> = dyn Fn(usize, Rows) -> Result<(), Error> + Sync + 'a;
 
 pub struct Workers<'a> {
     pub tables: &'a [Table],
@@ -56,38 +56,33 @@ impl<'a> Workers<'a> {
     }
 
     pub fn finish(self) -> Result<(), Error> {
-        use rayon::prelude::*;
         let rest: Vec<_> = lock(&self.idle).drain(..).flatten().collect();
-        rest.into_par_iter().try_for_each(|(table, rows)| self.write(table, rows))
-    }
-
-    fn write(&self, table: usize, rows: Rows) -> Result<(), Error> {
-        (self.sink)(table, rows.finish(&self.tables[table])?)
+        rest.into_par_iter().try_for_each(|(table, rows)| (self.sink)(table, rows))
     }
 }
 
 impl Worker<'_> {
     /// `fill` adds one value to each column, and gives the length of the texts among them.
-    #[inline]
+    #[inline(always)]
     pub fn row(&mut self, table: usize, fill: impl FnOnce(&mut [Values]) -> usize) {
         if self.all.chosen[table] && self.failure.is_none() {
             let rows = self.rows.entry(table).or_insert_with(|| Rows::new(&self.all.tables[table]));
-            self.gathered += fill(&mut rows.columns) + 8 * rows.columns.len();
-            rows.count += 1;
+            let bytes = fill(&mut rows.columns) + 8 * rows.columns.len();
+            (rows.bytes, self.gathered) = (rows.bytes + bytes, self.gathered + bytes);
             if self.gathered > LOOK_BYTES {
                 self.look();
             }
         }
     }
 
-    /// The id of a stack, root first. A new one is added to its table.
-    pub fn stack<'f>(&mut self, frames: impl Iterator<Item = &'f NamedFrame> + Clone) -> i64 {
-        let id = stack_id(frames.clone());
+    /// The id of a stack, root first: a hash of its frames' names, and so the same in every file, process and machine.
+    /// A new stack is added to its table.
+    pub fn stack<'f>(&mut self, frames: impl ExactSizeIterator<Item = &'f Label> + Clone) -> i64 {
+        let id = hash(frames.clone().map(|frame| frame.hash)) as i64;
         if self.all.chosen[STACKS] && lock(&self.all.known_stacks).insert(id) {
             self.row(STACKS, |columns| {
                 columns[0].integer(Some(id));
-                columns[1].list(frames.clone().map(|frame| &frame.name));
-                frames.map(|frame| frame.name.len()).sum()
+                columns[1].list(frames)
             });
         }
         id
@@ -96,11 +91,11 @@ impl Worker<'_> {
     /// Writes the largest tables' rows, until the rest is within the bounds.
     fn look(&mut self) {
         self.gathered = 0;
-        while let Some((bytes, table)) = self.rows.iter().map(|(&table, rows)| (rows.bytes(), table)).max()
-            && (bytes > BATCH_BYTES || self.rows.values().map(Rows::bytes).sum::<usize>() > WORKER_BYTES)
+        while let Some((bytes, table)) = self.rows.iter().map(|(&table, rows)| (rows.bytes, table)).max()
+            && (bytes > BATCH_BYTES || self.rows.values().map(|rows| rows.bytes).sum::<usize>() > WORKER_BYTES)
             && let Some(rows) = self.rows.remove(&table)
         {
-            self.failure = self.failure.take().or_else(|| self.all.write(table, rows).err());
+            self.failure = self.failure.take().or_else(|| (self.all.sink)(table, rows).err());
         }
     }
 }
