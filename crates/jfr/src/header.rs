@@ -30,7 +30,19 @@ impl Header {
     pub(crate) fn new(start_nanos: i64, duration_nanos: i64, start_ticks: i64, ticks_per_second: i64) -> Self {
         let ((major, minor), (size, last_checkpoint, metadata_offset)) = ((2, 0), (0, 0, 0));
         let (finished, clock) = (true, (start_nanos, start_ticks));
-        Self { major, minor, size, last_checkpoint, metadata_offset, start_nanos, duration_nanos, start_ticks, ticks_per_second, finished, clock }
+        Self {
+            major,
+            minor,
+            size,
+            last_checkpoint,
+            metadata_offset,
+            start_nanos,
+            duration_nanos,
+            start_ticks,
+            ticks_per_second,
+            finished,
+            clock,
+        }
     }
 
     pub(crate) fn parse(bytes: &[u8], offset: usize) -> Parsed<Self> {

@@ -44,7 +44,8 @@ pub(crate) fn convert<'a>(bytes: &'a [u8], losses: &mut Vec<Loss>) -> (Vec<u8>, 
     }
     let mut converted = Vec::new();
     for batch in chunks.chunks(rayon::current_num_threads()) {
-        let results: Vec<_> = batch.par_iter().map(|&(start, end, body)| convert_chunk(&bytes[..end], start, body)).collect();
+        let results: Vec<_> =
+            batch.par_iter().map(|&(start, end, body)| convert_chunk(&bytes[..end], start, body)).collect();
         for (&(offset, ..), result) in batch.iter().zip(results) {
             let what = match result {
                 Ok((chunk, fault)) => {
@@ -73,7 +74,10 @@ fn descriptor_record(bytes: &[u8], start: usize) -> Parsed<(usize, Cursor<'_>)> 
     let offset = offset.filter(|_| recognises(&bytes[start..])).map(|offset| start.saturating_add(offset as usize));
     match offset.map(|offset| (offset, record(bytes, offset))) {
         Some((offset, Ok((DESCRIPTOR, body)))) => Ok((offset, body)),
-        _ => Err(Malformed { offset: offset.unwrap_or(start).min(bytes.len()), expected: "the types that end a chunk of format 0.9" }),
+        _ => Err(Malformed {
+            offset: offset.unwrap_or(start).min(bytes.len()),
+            expected: "the types that end a chunk of format 0.9",
+        }),
     }
 }
 
@@ -84,7 +88,8 @@ fn convert_chunk(bytes: &[u8], start: usize, body: Cursor) -> Parsed<(Vec<u8>, O
     let schema = Schema::new(&descriptor).filter(|_| ticks_per_second > 0);
     let mut schema = schema.ok_or_else(|| body.expected("a clock, and types that fit together"))?;
     let metadata = schema.take_metadata(&descriptor);
-    let [start_nanos, duration_nanos] = [start_millis, end_millis.saturating_sub(start_millis)].map(|it| it.saturating_mul(1_000_000));
+    let [start_nanos, duration_nanos] =
+        [start_millis, end_millis.saturating_sub(start_millis)].map(|it| it.saturating_mul(1_000_000));
     let mut writer = ChunkWriter::new(Header::new(start_nanos, duration_nanos, start_ticks, ticks_per_second));
     let mut converter = Converter::new(&schema, bytes);
     let in_constants = index_checkpoints(bytes, start, descriptor.last_checkpoint, &mut converter).err();

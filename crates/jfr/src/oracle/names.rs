@@ -140,7 +140,8 @@ const CATEGORIES: [(&str, &str); 7] = [
 
 /// An event with no successor, or a program's own, is named after its address.
 pub fn event(producer: &str, path: &str) -> (String, Renames) {
-    let is_jvms = ["http://www.oracle.com/hotspot/", "http://www.oracle.com/jrockit/"].iter().any(|it| producer.starts_with(it));
+    let is_jvms =
+        ["http://www.oracle.com/hotspot/", "http://www.oracle.com/jrockit/"].iter().any(|it| producer.starts_with(it));
     match EVENTS.iter().find(|(old, ..)| is_jvms && *old == path) {
         Some((_, name, renames)) => (format!("jdk.{name}"), renames),
         None => (dotted(&format!("{producer}/{path}")), &[]),
@@ -149,7 +150,10 @@ pub fn event(producer: &str, path: &str) -> (String, Renames) {
 
 pub fn ty(old: &str) -> (String, Renames) {
     let known = TYPES.iter().find(|(name, ..)| *name == old);
-    known.map_or_else(|| (format!("jdk.types.{}", dotted(old)), &[][..]), |(_, name, renames)| (name.to_string(), renames))
+    known.map_or_else(
+        || (format!("jdk.types.{}", dotted(old)), &[][..]),
+        |(_, name, renames)| (name.to_string(), renames),
+    )
 }
 
 pub fn field(renames: Renames, old: &str) -> &str {

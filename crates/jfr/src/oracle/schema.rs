@@ -85,7 +85,8 @@ impl<'a> Schema<'a> {
     }
 
     pub fn take_metadata(&mut self, descriptor: &Descriptor) -> Vec<u8> {
-        let region = Node::new("region").with("locale", &descriptor.locale).with("gmtOffset", descriptor.utc_offset_millis);
+        let region =
+            Node::new("region").with("locale", &descriptor.locale).with("gmtOffset", descriptor.utc_offset_millis);
         let types = Node::new("metadata").holding(self.classes.drain(..));
         Node::new("root").holding([types, region]).into_record(descriptor.start_ticks)
     }
@@ -121,7 +122,11 @@ impl<'a> Schema<'a> {
     }
 
     fn annotation(&mut self, name: &str, value: &str) -> Node {
-        Node::new("annotation").with("class", self.id(&format!("jdk.jfr.{name}"))).with_if(!value.is_empty(), "value", value)
+        Node::new("annotation").with("class", self.id(&format!("jdk.jfr.{name}"))).with_if(
+            !value.is_empty(),
+            "value",
+            value,
+        )
     }
 
     fn described(&mut self, node: Node, label: &str, description: &str) -> Node {
@@ -135,11 +140,14 @@ impl<'a> Schema<'a> {
     }
 
     fn declare_basics(&mut self) {
-        let mut classes: Vec<_> =
-            ["boolean", "byte", "char", "short", "int", "long", "float", "double", STRING].map(|it| self.class(it)).into();
+        let mut classes: Vec<_> = ["boolean", "byte", "char", "short", "int", "long", "float", "double", STRING]
+            .map(|it| self.class(it))
+            .into();
         let with_value = ["Label", "Description", "Category", "Timestamp", "Timespan", "DataAmount"];
         for name in with_value.into_iter().chain(["Percentage", "MemoryAddress", "Unsigned", "Relational"]) {
-            let value = with_value.contains(&name).then(|| self.field("value", STRING).with_if(name == "Category", "dimension", 1));
+            let value = with_value
+                .contains(&name)
+                .then(|| self.field("value", STRING).with_if(name == "Category", "dimension", 1));
             classes.push(self.class(&format!("jdk.jfr.{name}")).with("superType", ANNOTATION).holding(value));
         }
         let thread = [("osName", STRING), ("osThreadId", "long"), ("javaName", STRING), ("javaThreadId", "long")];
@@ -183,7 +191,8 @@ impl<'a> Schema<'a> {
             stack.map(|id| Node::new("field").with("name", "stackTrace").with("class", id).with("constantPool", true)),
         ];
         let categories = names::categories(&old.path).into_iter().enumerate();
-        let category = categories.fold(self.annotation("Category", ""), |it, (at, name)| it.with(format!("value-{at}"), name));
+        let category =
+            categories.fold(self.annotation("Category", ""), |it, (at, name)| it.with(format!("value-{at}"), name));
         let class = Node::new("class").with("name", &name).with("id", id).with("superType", EVENT);
         let class = self.described(class, &old.label, &old.description).holding([category]);
         self.classes.push(class.holding(common.into_iter().flatten()).holding(nodes));
@@ -221,9 +230,12 @@ impl<'a> Schema<'a> {
                 }
             }
             _ => {
-                let unit = unit(old.content, name).into_iter().chain(matches!(data, Data::Unsigned(_)).then_some(("Unsigned", "")));
+                let unit = unit(old.content, name)
+                    .into_iter()
+                    .chain(matches!(data, Data::Unsigned(_)).then_some(("Unsigned", "")));
                 annotations.extend(unit.map(|(name, value)| self.annotation(name, value)));
-                let relation = old.detail.checked_sub(1).filter(|_| !is_array).and_then(|at| producer.relations.get(at));
+                let relation =
+                    old.detail.checked_sub(1).filter(|_| !is_array).and_then(|at| producer.relations.get(at));
                 annotations.extend(relation.map(|address| self.relation(address)));
                 (self.id(primitive(data)?), Step::Plain(data))
             }

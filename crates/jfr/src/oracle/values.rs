@@ -6,7 +6,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::descriptor::{Data, EventType};
-use super::schema::{Conversion, Converted, DATA_LOSS, GROUP, JAVA_THREADS, LOADER, LOST, SETTING, STACKS, Schema, Step, THREADS};
+use super::schema::{
+    Conversion, Converted, DATA_LOSS, GROUP, JAVA_THREADS, LOADER, LOST, SETTING, STACKS, Schema, Step, THREADS,
+};
 use crate::cursor::Cursor;
 use crate::error::Parsed;
 use crate::writer::{ChunkWriter, put_text, put_varint};
@@ -40,7 +42,8 @@ impl<'a> Converter<'a> {
     pub fn index(&mut self, cursor: &mut Cursor, time: i64) -> Parsed<()> {
         while !cursor.rest().is_empty() {
             let pool = cursor.int()?;
-            let ty = self.schema.pools.get(&pool).ok_or_else(|| cursor.expected("a constant pool of a declared type"))?;
+            let ty =
+                self.schema.pools.get(&pool).ok_or_else(|| cursor.expected("a constant pool of a declared type"))?;
             let (Data::Signed(size) | Data::Unsigned(size)) = ty.old.key else {
                 return Err(cursor.expected("a constant pool with numbers as keys"));
             };
@@ -93,7 +96,11 @@ impl<'a> Converter<'a> {
         let name = Cursor::new(self.bytes, thread.offset).utf8()?;
         put_text(&mut self.out, &name);
         put_varint(&mut self.out, thread.key);
-        if java.is_some() { put_text(&mut self.out, &name) } else { self.out.push(0) }
+        if java.is_some() {
+            put_text(&mut self.out, &name)
+        } else {
+            self.out.push(0)
+        }
         put_varint(&mut self.out, java.map_or(0, |java| java.key));
         if self.schema.id_of(GROUP).is_some() {
             let group = java.map_or(0, |java| self.key_in(java, "group"));
@@ -106,7 +113,9 @@ impl<'a> Converter<'a> {
     fn key_in(&self, constant: &Constant, name: &str) -> u64 {
         let mut cursor = Cursor::new(self.bytes, constant.offset);
         for field in &self.schema.pools[&constant.pool].fields {
-            let (Step::Key(size, _) | Step::Plain(Data::Signed(size) | Data::Unsigned(size))) = field.step else { break };
+            let (Step::Key(size, _) | Step::Plain(Data::Signed(size) | Data::Unsigned(size))) = field.step else {
+                break;
+            };
             if let (Ok(key), Step::Key(_, pool), true) = (cursor.fixed(size), field.step, field.name == name) {
                 return self.find(pool, key, constant.time).map_or(0, |found| found.offset as u64);
             }
@@ -132,12 +141,16 @@ impl<'a> Converter<'a> {
     /// Without a time, keys are not looked up.
     fn fields(&mut self, fields: &[Conversion], cursor: &mut Cursor, time: Option<i64>) -> Parsed<()> {
         for field in fields {
-            let count = if field.is_array { cursor.int().inspect(|&it| put_varint(&mut self.out, it.into()))? } else { 1 };
+            let count =
+                if field.is_array { cursor.int().inspect(|&it| put_varint(&mut self.out, it.into()))? } else { 1 };
             for _ in 0..count {
                 match field.step {
                     Step::Plain(data) => put_plain(&mut self.out, data, cursor)?,
                     Step::Key(size, pool) => drop(self.key(cursor, size, pool, time)?),
-                    Step::Loader(size, pool) => drop(self.key(cursor, size, pool, time).map(|it| self.loaders.insert(it))?),
+                    Step::Loader(size, pool) => {
+                        let class = self.key(cursor, size, pool, time)?;
+                        self.loaders.insert(class);
+                    }
                     Step::Structure(at) => self.fields(&self.schema.structures[at], cursor, time)?,
                 }
             }

@@ -132,7 +132,8 @@ impl Binding<'_> {
                     ),
                     Take::Constant(index) => {
                         let key = (event.object.ty.fields[index].type_index, event.raw[index]);
-                        let text = memory.texts.entry(key).or_insert_with(|| shown(event.at(index), false).map(Label::new));
+                        let text =
+                            memory.texts.entry(key).or_insert_with(|| shown(event.at(index), false).map(Label::new));
                         length += text.as_ref().map_or(0, |label| label.text.len());
                         values.label(text.as_ref());
                     }
@@ -159,9 +160,10 @@ fn add_any(event: &Event, leaf: &Leaf, showing: Showing, values: &mut Values) ->
         (Value::Boolean(it), Values::Booleans(values)) => values.append_value(it),
         (number, Values::Doubles(values)) => values.append_option(number.number()),
         (number, Values::Integers(_) | Values::Times(_)) => values.integer(whole(&number)),
-        (Value::Array(items), Values::Lists(_)) => {
+        (Value::Array(items), Values::Lists(..)) => {
             let is_hidden = is_hidden();
-            let items: Vec<_> = items.iter().map(|item| Label::new(shown(item, is_hidden).unwrap_or_default())).collect();
+            let items: Vec<_> =
+                items.iter().map(|item| Label::new(shown(item, is_hidden).unwrap_or_default())).collect();
             return values.list(items.iter());
         }
         (value, _) => {

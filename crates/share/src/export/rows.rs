@@ -98,7 +98,12 @@ impl Values {
                 let items = items.finish(as_dictionary)?;
                 let field = Arc::new(Field::new_list_field(items.data_type().clone(), true));
                 let offsets = OffsetBuffer::from_lengths(lengths.iter().map(|length| length.unwrap_or(0)));
-                Arc::new(ListArray::try_new(field, offsets, items, Some(lengths.iter().map(Option::is_some).collect()))?)
+                Arc::new(ListArray::try_new(
+                    field,
+                    offsets,
+                    items,
+                    Some(lengths.iter().map(Option::is_some).collect()),
+                )?)
             }
         })
     }

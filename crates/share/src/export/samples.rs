@@ -19,7 +19,8 @@ pub fn read(recordings: &Recordings, profile: ProfileKind, sources: &[Label], wo
 
 fn add(profile: ProfileKind, samples: &Samples, source: &Label, worker: &mut Worker) {
     let frames: Vec<_> = samples.frames.iter().map(|frame| frame_label(&frame.name)).collect();
-    let threads: Vec<_> = samples.threads.iter().map(|name| Some(Label::new(secrets::mask(name.as_deref()?)))).collect();
+    let threads: Vec<_> =
+        samples.threads.iter().map(|name| Some(Label::new(secrets::mask(name.as_deref()?)))).collect();
     let (profile, unit) = (Label::new(profile.name()), Label::new(samples.unit.name()));
     let mut ids = vec![None; samples.stacks.len()];
     for sample in &samples.samples {

@@ -17,7 +17,8 @@ pub struct Label {
 impl Label {
     pub fn new(text: impl Into<String>) -> Self {
         let text = text.into();
-        let words = text.as_bytes().chunks(8).map(|bytes| bytes.iter().fold(1, |word: u64, &it| word << 8 | u64::from(it)));
+        let words =
+            text.as_bytes().chunks(8).map(|bytes| bytes.iter().fold(1, |word: u64, &it| word << 8 | u64::from(it)));
         Self { hash: hash(words.chain([text.len() as u64])), text }
     }
 }
