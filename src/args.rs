@@ -20,7 +20,9 @@ pub struct InputArgs {
 impl InputArgs {
     pub fn open(&self) -> Result<Inputs, jheft_analysis::Error> {
         progress::show();
-        Inputs::open(&self.files)
+        let inputs = Inputs::open(&self.files)?;
+        inputs.readable().for_each(|input| output::protect(input.name().as_ref()));
+        Ok(inputs)
     }
 
     pub fn title(&self) -> String {

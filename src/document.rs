@@ -86,7 +86,7 @@ fn escaped(text: &str) -> String {
     let escape = |c: char| match c {
         '<' => "&lt;".to_owned(),
         '&' => "&amp;".to_owned(),
-        '\\' | '*' | '_' | '[' | ']' | '#' | '~' | '$' | '@' | '!' => format!("\\{c}"),
+        '\\' | '*' | '_' | '[' | ']' | '#' | '~' | '$' | '@' => format!("\\{c}"),
         _ => c.to_string(),
     };
     text.chars().map(escape).collect()

@@ -3,12 +3,15 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, bail};
 use jheft_input::Input;
 use serde::Serialize;
 
 use crate::{progress, text};
+
+static PROTECTED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub type Out<'a> = &'a mut (dyn Write + Send);
 
@@ -99,6 +102,16 @@ fn buffered(out: impl Write + Send, content: impl FnOnce(Out) -> io::Result<()>)
     out.flush()
 }
 
+/// Keeps a file that this command reads or adds to from being replaced by its result.
+pub fn protect(path: &Path) {
+    PROTECTED.lock().expect("no panic under the lock").push(path.to_owned());
+}
+
+/// The same for any name of one file, also before it exists.
+pub fn identity(path: &Path) -> PathBuf {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+}
+
 fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyhow::Result<()> {
     let existing = fs::metadata(path).ok();
     // A device or a pipe cannot be replaced, only written to.
@@ -108,7 +121,10 @@ fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyho
     if existing.is_some() && Input::open(path).iter().flatten().any(|input| is_evidence(input.bytes())) {
         bail!("it is a recording or a dump, which jheft never overwrites");
     }
-    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path = &identity(path);
+    if PROTECTED.lock().expect("no panic under the lock").iter().any(|it| identity(it) == *path) {
+        bail!("this command also reads it");
+    }
     // Made as any new file is, not private as a temporary one.
     let draft = tempfile::Builder::new()
         .prefix(".jheft")

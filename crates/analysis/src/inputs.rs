@@ -69,7 +69,7 @@ impl Inputs {
         self.0.is_empty()
     }
 
-    pub(crate) fn readable(&self) -> impl Iterator<Item = &Input> {
+    pub fn readable(&self) -> impl Iterator<Item = &Input> {
         self.0.iter().flat_map(|argument| argument.inputs.iter().flatten())
     }
 

@@ -10,7 +10,7 @@ use jheft_analysis::compare::{Comparison, amount};
 use crate::args::InputArgs;
 use crate::document::markdown;
 use crate::output;
-use crate::text::counted;
+use crate::text::{counted, printable};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The investigation log")]
@@ -37,6 +37,7 @@ impl LogArgs {
     pub fn check(self) -> anyhow::Result<Option<Log>> {
         let Self { log: Some(path), symptom: Some(symptom), change: Some(change) } = self else { return Ok(None) };
         let log = Log { path, symptom, change };
+        output::protect(&log.path);
         log.existing().with_context(|| format!("cannot add to {}", log.path.display()))?;
         Ok(Some(log))
     }
@@ -45,7 +46,7 @@ impl LogArgs {
 fn files(side: &InputArgs) -> String {
     let name = |file: &PathBuf| format!("`{}`", file.display().to_string().replace('`', "'"));
     match side.files.as_slice() {
-        [first, _, _, _, .., last] => format!("{} to {}", name(first), name(last)),
+        [first, _, .., last] => format!("{} to {}", name(first), name(last)),
         files => files.iter().map(name).collect::<Vec<_>>().join(", "),
     }
 }
@@ -76,7 +77,11 @@ impl Log {
             .or(largest)
             .map(|it| format!(" ({} {})", it.name, amount(it.before, &it.unit)))
             .unwrap_or_default();
-        let moved = comparison.moves.iter().find(|it| !it.noise).map(|it| format!("The cost moved in `{}`", it.name));
+        let moved = comparison
+            .moves
+            .iter()
+            .find(|it| it.noise == Some(false))
+            .map(|it| format!("The cost moved in `{}`", it.name));
         let finding = comparison.finding.clone().or(moved).map(|it| format!(" {it}.")).unwrap_or_default();
         let shown = [named("p95"), largest.filter(|it| it.name != "p95" || it.subject.is_some())];
         let result = shown.iter().flatten().map(|it| it.describe()).collect::<Vec<_>>().join("; ");
@@ -89,14 +94,16 @@ impl Log {
             String::new()
         };
         let runs = format!("{} before and {} after", counted(comparison.runs.before, "run"), comparison.runs.after);
-        let own = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        // The user's own words may be Markdown, on one line and without a comment that would hide what follows.
+        let own =
+            |text: &str| printable(&text.split_whitespace().collect::<Vec<_>>().join(" ")).replace("<!--", "&lt;!--");
         [
-            format!("- **Symptom:** {}", markdown(&(own(&self.symptom) + &measured))),
+            format!("- **Symptom:** {}", own(&self.symptom) + &markdown(&measured)),
             format!(
                 "  - **Evidence:** {}",
                 markdown(&format!("{} against {}.{finding}", files(&sides[0]), files(&sides[1])))
             ),
-            format!("  - **Change:** {}", markdown(&own(&self.change))),
+            format!("  - **Change:** {}", own(&self.change)),
             format!(
                 "  - **Result:** {}: **{}**.{}",
                 markdown(&format!("{result}{load}, in {runs}")),
@@ -110,6 +117,8 @@ impl Log {
     pub fn append(&self, comparison: &Comparison, sides: &[InputArgs; 2]) -> anyhow::Result<()> {
         let append = || -> anyhow::Result<()> {
             let existing = self.existing()?;
+            let is_input = |file: &PathBuf| output::identity(file) == output::identity(&self.path);
+            ensure!(!sides.iter().flat_map(|side| &side.files).any(is_input), "it is one of the runs");
             let end = if existing.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
             let ends = existing
                 .iter()

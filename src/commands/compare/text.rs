@@ -28,7 +28,7 @@ fn metric_row(metric: &Metric) -> Vec<String> {
 }
 
 fn move_row(it: &Move) -> Vec<String> {
-    let noise = if it.noise { "within the noise" } else { "" };
+    let noise = if it.noise == Some(true) { "within the noise" } else { "" };
     vec![it.profile.into(), amount(it.before, &it.unit), amount(it.after, &it.unit), it.name.clone(), noise.into()]
 }
 

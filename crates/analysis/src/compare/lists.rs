@@ -61,9 +61,10 @@ fn are_commas_decimal(lines: &[&str], request: &Request) -> Result<bool, String>
         return Ok(request.decimal_comma);
     }
     let wholes: Vec<_> = lines.iter().filter_map(|line| line.split_once(',')?.0.parse::<i64>().ok()).collect();
+    let is_in_all = lines.iter().all(|line| line.contains(',') || value(line).is_none());
     let is_counter = wholes.is_sorted_by(|a, b| a < b)
         || wholes.iter().all(|whole| (100..600).contains(whole) && *whole == wholes[0]);
-    if is_counter && !request.decimal_comma && heading.is_none() {
+    if is_in_all && is_counter && !request.decimal_comma && heading.is_none() {
         return Err(
             "its commas may be decimal commas or may separate two columns; give --decimal-comma or --column 2".into()
         );
@@ -141,7 +142,9 @@ fn unit_of(heading: &str) -> Option<f64> {
 fn read(text: &str, request: &Request) -> Result<Vec<f64>, String> {
     let lines: Vec<_> =
         text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
-    let typical = lines.get(lines.len() / 2).copied().unwrap_or_default();
+    let (earlier, later) = lines.split_at(lines.len() / 2);
+    let has_number = |line: &&&str| line.split([',', ';', '\t', ' ', '"']).any(|cell| value(cell).is_some());
+    let typical = later.iter().chain(earlier.iter().rev()).find(has_number).copied().unwrap_or_default();
     let delimiter = delimiter(&lines, typical, request)?;
     let typical =
         rows(typical, delimiter).next().map(|(_, row)| row).filter(|row| row.iter().any(|cell| value(cell).is_some()));

@@ -32,8 +32,8 @@ pub struct Move {
     pub per: &'static str,
     pub before: f64,
     pub after: f64,
-    /// The runs do not show that it is more than chance.
-    pub noise: bool,
+    /// The runs do not show that it is more than chance. Unknown with one run on a side.
+    pub noise: Option<bool>,
 }
 
 /// A differential flame graph.
@@ -130,7 +130,7 @@ pub(super) fn between(sides: &[Vec<Costs>; 2], per: &'static str) -> Vec<Move> {
         all.retain(|(_, (it, _))| size(it) >= whole * LEAST_MOVE);
         all.sort_by(|a, b| size(&b.1.0).total_cmp(&size(&a.1.0)));
         let moves = all.into_iter().take(MOVES_KEPT).map(|(name, (means, tested))| {
-            let noise = !tested.verdict(family, 0.0, false).is_move();
+            let noise = sides.iter().all(|runs| runs.len() > 1).then(|| !tested.verdict(family, 0.0, false).is_move());
             Move {
                 profile,
                 subject: None,

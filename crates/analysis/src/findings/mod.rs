@@ -137,7 +137,9 @@ fn of_run(
     request: &Request,
 ) -> Result<Report, Error> {
     let mut wanted: Vec<_> = ProfileKind::ALL.map(Wanted::profile).into();
-    for more in rules::all().flat_map(|rule| rule.profiles).chain(&[case::IN_NATIVE, waits::PORTS]) {
+    for more in
+        rules::all().flat_map(|rule| rule.profiles).chain(&[case::IN_NATIVE, waits::HOSTS, waits::PATHS, waits::PORTS])
+    {
         wanted.extend((!wanted.contains(more)).then_some(more));
     }
     let by_rules = rules::all().flat_map(|rule| rule.reads);

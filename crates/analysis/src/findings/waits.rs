@@ -6,6 +6,8 @@ use super::recorded::Wanted;
 use super::sites::Site;
 use super::stacks::{Sought, Stack};
 
+pub(super) const HOSTS: Wanted = IO.with_target("host|address");
+pub(super) const PATHS: Wanted = IO.with_target("path");
 pub(super) const PORTS: Wanted = IO.with_target("port");
 /// From here on, systems give out ports to the connecting side.
 const FIRST_CLIENT_PORT: u32 = 32_768;
@@ -84,8 +86,7 @@ fn is_serving(method: &str) -> bool {
 
 /// The sites that wait for an answer on a socket.
 fn socket_sites(case: &Case) -> Vec<Site> {
-    let (socket, accept) =
-        (Sought::new(is_socket_frame), Sought::parts(&["Net.accept", "socketAccept", "Impl.accept0"]));
+    let accept = Sought::parts(&["Net.accept", "socketAccept", "Impl.accept0"]);
     let accepting = case.sites_where(IN_NATIVE, |stack| stack.has(&accept));
     let ports = case.sites(PORTS);
     let is_idle = |site: &Site| {
@@ -99,20 +100,20 @@ fn socket_sites(case: &Case) -> Vec<Site> {
         let is_jdks = !jheft_profile::is_site(&site.frame);
         is_jdks || site.seconds() / site.samples as f64 > LONGEST_ANSWER_SECONDS || is_server && !is_to_a_service
     };
-    case.sites_where(IO, |stack| stack.near_leaf().has(&socket)).into_iter().filter(|site| !is_idle(site)).collect()
+    case.sites(HOSTS).into_iter().filter(|site| !is_idle(site)).collect()
 }
 
 fn file_sites(case: &Case) -> Vec<(Site, Wanted)> {
     let file = Sought::new(|frame: &str| FILES.iter().any(|start| frame.starts_with(start)));
     let (stream, buffer) =
         (Sought::parts(&["java.io.FileInputStream."]), Sought::parts(&["BufferedInputStream.", "System$In."]));
-    // Pipes and the terminal are read through the same class. Their events have no path, and their streams a buffer.
-    let is_pipe = |stack: &Stack| {
-        stack.has(&stream) && (stack.target() == "[none]" || stack.target().is_empty() && stack.has(&buffer))
-    };
-    let is_file = |stack: &Stack| stack.near_leaf().has(&file) && !is_pipe(&stack.near_leaf());
-    let by = |wanted| case.sites_where(wanted, is_file).into_iter().map(move |site| (site, wanted));
-    let mut sites: Vec<_> = by(IO).chain(by(WALL)).collect();
+    let output = Sought::parts(&["OutputStream.", "PrintStream."]);
+    // Pipes and the terminal are read as files are. Their events have no path, and their streams a buffer.
+    let by_events = case.sites_where(PATHS, |stack| stack.target() != "[none]" || stack.near_leaf().has(&output));
+    let is_file = |stack: Stack| stack.has(&file) && !(stack.has(&stream) && stack.has(&buffer));
+    let by_samples = case.sites_where(WALL, |stack| is_file(stack.near_leaf()));
+    let mut sites: Vec<_> =
+        by_events.into_iter().map(|site| (site, IO)).chain(by_samples.into_iter().map(|site| (site, WALL))).collect();
     sites.sort_by(|a, b| b.0.amount.total_cmp(&a.0.amount));
     let mut seen = rustc_hash::FxHashSet::default();
     sites.retain(|(site, _)| seen.insert(site.frame.clone()));

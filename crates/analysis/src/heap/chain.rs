@@ -31,6 +31,11 @@ pub struct Step {
 
 impl Heap<'_> {
     pub(super) fn chain(&self, paths: &Paths, target: ObjectId) -> Chain {
+        self.chain_with(paths, target, true)
+    }
+
+    /// Finding an element's index takes a search of its array.
+    fn chain_with(&self, paths: &Paths, target: ObjectId, indices: bool) -> Chain {
         // Runs of one class, as their first object, their last, and their length.
         let mut runs: Vec<(ObjectId, ObjectId, usize)> = Vec::new();
         for object in paths.back_from(target) {
@@ -63,7 +68,11 @@ impl Heap<'_> {
                 is_in_collection = false;
                 continue;
             }
-            let link = runs.get(index + 1).map(|(next, ..)| self.graph.link_between(last, *next));
+            let is_array = self.census.class(self.graph.class_of(last)).is_array();
+            let is_any = is_array && (!indices || is_in_collection && self.is_plumbing(self.graph.class_of(last)));
+            let link = runs.get(index + 1).map(|(next, ..)| {
+                if is_any { Link::Internal("[element]") } else { self.graph.link_between(last, *next) }
+            });
             match (steps.last_mut(), link) {
                 (Some(collection), Some(link)) if is_in_collection && self.is_plumbing(self.graph.class_of(last)) => {
                     collection.field = Some(match link {
@@ -107,15 +116,8 @@ impl Heap<'_> {
         // Walking a chain of millions once is enough.
         let mut walked = 0;
         for &object in objects {
-            let mut chain = self.chain(paths, object);
+            let chain = self.chain_with(paths, object, objects.len() == 1);
             walked += paths.back_from(object).count();
-            for field in chain.path_to_root.iter_mut().flat_map(|step| &mut step.field) {
-                if objects.len() > 1
-                    && field.strip_prefix('[').is_some_and(|index| index.starts_with(|c: char| c.is_ascii_digit()))
-                {
-                    *field = "[element]".into();
-                }
-            }
             let outline = |chain: &Chain| {
                 chain.path_to_root.iter().map(|step| (step.class.clone(), step.field.clone())).collect::<Vec<_>>()
             };
