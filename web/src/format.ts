@@ -42,6 +42,7 @@ export function formatPercent(fraction: number): string {
 
 /** A relative change with its sign: "+41%", "−4.1%". From ten times on, a factor: "×12.5". */
 export function formatChange(change: number): string {
+  if (change > 999) return "over ×1,000";
   if (change >= 9) return `×${formatCount(1 + change)}`;
   const size = formatPercent(Math.abs(change));
   return size === "0%" ? size : `${change < 0 ? "−" : "+"}${size}`;

@@ -14,13 +14,13 @@ export function jheft(...args: string[]): string {
   return execFileSync(JHEFT, args, { encoding: "utf8", maxBuffer: Infinity, stdio: "pipe" });
 }
 
-/** Runs Depot.java with this many crates and a thread called `MARKUP`, for as long as `use` takes. */
-export async function withDepot(folder: string, crates: number, use: (pid: string) => void): Promise<void> {
+/** Runs Depot.java with this many crates and a thread called `MARKUP`, for as long as `inspect` takes. */
+export async function withDepot(folder: string, crates: number, inspect: (pid: string) => void): Promise<void> {
   execFileSync(join(JDK, "javac"), ["-J-XX:TieredStopAtLevel=1", "-Xlint:all", "-Werror", "-d", folder, join(import.meta.dirname, "Depot.java")]);
   const jvm = spawn(join(JDK, "java"), ["-XX:+UseSerialGC", "-Xmx512m", "-cp", folder, "Depot", String(crates), MARKUP], { stdio: ["pipe", "pipe", "inherit"] });
   try {
     await once(jvm.stdout, "data");
-    use(String(jvm.pid));
+    inspect(String(jvm.pid));
   } finally {
     jvm.stdin.end();
   }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BrowserContextOptions } from "playwright-core";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import type { Comparison } from "../src/compare";
 import type { Report } from "../src/findings";
 import { formatWeight } from "../src/format";
 import { jheft, MARKUP, SHOP, withDepot } from "./binary";
@@ -12,6 +13,11 @@ import { launchChromium, openFile } from "./browser";
 
 const browser = await launchChromium();
 const folder = mkdtempSync(join(tmpdir(), "jheft-web-"));
+const [dumps, after] = [join(folder, "depot.txt"), join(folder, "depot.jfr")];
+await withDepot(folder, 0, (pid) => {
+  jheft("dump", "threads", pid, "--interval", "10ms", "-o", dumps);
+  jheft("record", pid, "-d", "100ms", "-o", after);
+});
 afterAll(async () => {
   await browser.close();
   rmSync(folder, { recursive: true });
@@ -66,9 +72,20 @@ test("on a dark phone nothing is too wide, a chart reads by keyboard, and paper 
 });
 
 test("a thread's name stays text", async () => {
-  const dumps = join(folder, "threads.txt");
-  await withDepot(folder, 0, (pid) => jheft("dump", "threads", pid, "--interval", "10ms", "-o", dumps));
   const page = await open(["report", dumps]);
   expect(await page.textContent(".findings")).toContain(MARKUP);
   expect(await page.locator("img").count()).toBe(0);
+});
+
+test("a differential flame graph gives both sides of a frame that vanished", async () => {
+  const args = ["compare", "--before", SHOP, "--after", after];
+  const { moves } = JSON.parse(jheft(...args, "--json")) as Comparison;
+  const before = formatWeight(moves.find(({ profile, name }) => profile === "alloc" && name === "shop.PriceExport.render")?.before ?? NaN, "bytes");
+  const page = await open([...args, "-p", "alloc"]);
+  expect(await page.innerText(".flame-legend")).toContain("▼ Halved or gone");
+  await page.fill("input", "PriceExport.render");
+  expect(await page.innerText(".flame-matched")).toBe(`Matched ${before} → 0 B, gone`);
+  await page.keyboard.press("Enter");
+  await page.locator(".flame-scroller").press("ArrowLeft");
+  await expect.poll(() => page.innerText(".flame-tooltip")).toMatch(new RegExp(`Before\\s${before}.*After\\s0 B.*Change\\s−${before}\\sgone`, "s"));
 });

@@ -26,9 +26,8 @@ export class CompareView {
   }
 }
 
-function banner({ verdict, summary, runs, runsNeeded }: Comparison): HTMLElement {
+function banner({ verdict, summary, runs }: Comparison): HTMLElement {
   const { tone, label } = VERDICTS[verdict];
-  const needed = runsNeeded === null ? "" : ` About ${runsNeeded} a side would settle it.`;
-  const basis = element("p", "muted", `${formatExact(runs.before, "runs")} before and ${runs.after} after.${needed}`);
+  const basis = element("p", "muted", `${formatExact(runs.before, "runs")} before and ${runs.after} after.`);
   return element("section", `card verdict ${tone}`, element("h2", "", label), element("div", "", element("p", "summary", ...prose(summary)), basis));
 }

@@ -49,7 +49,6 @@ export interface Comparison {
   summary: string;
   tolerance: number;
   runs: { before: number; after: number };
-  runsNeeded: number | null;
   metrics: Metric[];
   distribution: Distribution | null;
   moves: Move[];

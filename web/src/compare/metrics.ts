@@ -14,7 +14,9 @@ export function metricsSection({ metrics, tolerance }: Comparison): HTMLElement 
   const heads: Content[] = ["Metric", "Before", "After", "Change", scale, "Each run", "Verdict"];
   const grid = element("div", "card metrics", row("metric heads", heads, "columnheader"));
   grid.role = "table";
-  for (const group of groupBy(metrics, ({ subject }) => subject ?? "")) {
+  const urgency = (group: Metric[]): number => Math.max(0, ...group.map(({ primary, verdict }) => (primary ? ["better", "worse"].indexOf(verdict) + 1 : 0)));
+  // Of many benchmarks, those that got worse come first, then those that got better.
+  for (const group of groupBy(metrics, ({ subject }) => subject ?? "").sort((a, b) => urgency(b) - urgency(a))) {
     if (group[0].subject !== null) grid.append(row("subject", [element("code", "", group[0].subject)], "rowheader"));
     grid.append(...group.map((metric) => metricRow(metric, tolerance, reach)));
   }
@@ -39,6 +41,8 @@ function metricRow(metric: Metric, tolerance: number, reach: number): HTMLElemen
   const { name, unit, per, before, after, change, low, high, primary, higherIsBetter } = metric;
   const { tone, label } = VERDICTS[metric.verdict];
   const interval = low === null || high === null ? "no interval" : `${formatChange(low)} to ${formatChange(high)}`;
+  // A cost of next to nothing is the same on both sides, however wide its interval.
+  const isNegligible = metric.verdict === "same" && Math.max(-(low ?? 0), high ?? 0) > tolerance;
   return row(`metric ${tone}`, [
     element(primary ? "b" : "span", "", name, element("small", "", higherIsBetter ? "higher is better" : per === null ? "" : `per ${per}`)),
     formatWeight(before, unit),
@@ -46,7 +50,7 @@ function metricRow(metric: Metric, tolerance: number, reach: number): HTMLElemen
     element("b", "", change === null ? "–" : formatChange(change), element("small", "", interval)),
     intervalPlot(metric, tolerance, reach),
     runsPlot(metric),
-    element("span", "badge", label),
+    element("span", "", element("span", "badge", label), element("small", "", isNegligible ? "too small to matter" : "")),
   ]);
 }
 

@@ -7,9 +7,10 @@ import type { Overview } from "./answers";
 import type { Jam, Subject, WaitNode } from "./wait-layout";
 
 // In pixels. The gutter on the left is for the edge that closes a cycle.
-const WIDTH = 216;
+const [NARROWEST, WIDEST] = [216, 340];
+const LETTER = 8;
 const HEIGHT = 44;
-const COLUMN = WIDTH + 14;
+const GAP = 14;
 const ROW = HEIGHT + 32;
 const GUTTER = 22;
 /** Names that are longer than this together do not fit one box. */
@@ -19,8 +20,10 @@ const ROOM = 20;
 export function jamCard(context: PageContext, jam: Jam, { contendedLocks }: Overview): HTMLElement {
   const { nodes } = jam;
   const closing = nodes.findLast((node) => node.inCycle);
-  const leftOf = ({ column }: WaitNode): number => (closing ? GUTTER : 0) + column * COLUMN;
-  const width = leftOf(nodes[nodes.length - 1]) + WIDTH;
+  const letters = nodes.reduce((most, { subject }) => Math.max(most, "lock" in subject ? 0 : subject.threads[0].name.length), 0);
+  const boxWidth = Math.min(Math.max(NARROWEST, (letters + 12) * LETTER), WIDEST);
+  const leftOf = ({ column }: WaitNode): number => (closing ? GUTTER : 0) + column * (boxWidth + GAP);
+  const width = leftOf(nodes[nodes.length - 1]) + boxWidth;
   const height = nodes.reduce((most, { row }) => Math.max(most, row), 0) * ROW + HEIGHT;
 
   const edges = nodes.toSorted((a, b) => Number(a.inCycle) - Number(b.inCycle)).flatMap((node) => {
@@ -35,7 +38,7 @@ export function jamCard(context: PageContext, jam: Jam, { contendedLocks }: Over
   const boxes = nodes.map((node) => {
     const box = boxOf(context, node.subject);
     box.classList.toggle("cycle", node.inCycle);
-    Object.assign(box.style, { left: `${leftOf(node)}px`, top: `${node.row * ROW}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` });
+    Object.assign(box.style, { left: `${leftOf(node)}px`, top: `${node.row * ROW}px`, width: `${boxWidth}px`, height: `${HEIGHT}px` });
     return box;
   });
   const drawing = element("div", "jam-drawing", svgElement("svg", { width, height, "aria-hidden": "true" }, ...edges), ...boxes);

@@ -44,6 +44,7 @@ export function pathList({ root, pathToRoot }: Chain): HTMLElement {
   if (root === null) return element("p", "muted", "No strong path leads here from a GC root.");
   const steps = pathToRoot.map(({ class: name, field, repeats, static: isStatic }) => {
     const step = element("li", "", isStatic ? element("span", "muted", "static ") : "", className(name));
+    step.title = name;
     if (repeats > 1) step.append(element("span", "muted", ` ×${formatCount(repeats)} `));
     if (field !== null) step.append(element("code", "field", /^\w/.test(field) ? `.${field}` : ` ${field}`));
     return step;
