@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from support.command import data, event_counts, flame, printed
+from support.command import data, event_counts, flame, jheft, printed
 from support.jmh import BARE_JRE, Jmh
 from support.tools import jdk_tool, output_of, tool
 
@@ -206,6 +206,29 @@ def test_a_second_run_moves_the_first_aside(jmh):
     assert {file.name: file.read_bytes() for file in earlier.iterdir()} == before
     assert second.files == {"fork-1.jfr", "fork-1.json"}
     assert len(printed(second.folder.parent, "--events", "jdk.JVMInformation")) == 1
+
+
+def test_compare_judges_two_folders_and_says_where_the_bytes_went(jmh):
+    # Concatenation is quadratic, so with this many lines no busy machine hides the change.
+    arguments = "print -p lines=3000 -f 3 -wi 0 -i 1 -r 500ms"
+    before = jmh.run("output=jfr", arguments)
+    after = jmh.run("output=jfr", f"{arguments} -jvmArgsAppend -Dfixed=true")
+    comparison = data("compare", "--before", before.folder.parent, "--after", after.folder.parent)
+    assert comparison["verdict"] == "better"
+    assert comparison["runs"] == {"before": 3, "after": 3}
+    moves = {(move["profile"], move["name"]): move for move in comparison["moves"]}
+    copied = moves["alloc", "demo.Receipts.concatenate"]
+    # Line n makes a text of 10n bytes.
+    assert copied["before"] == pytest.approx(10 * 3000 * 3001 / 2, rel=0.15)
+    assert (copied["after"], copied["per"]) == (0, "operation")
+
+
+def test_compare_leaves_out_setup_methods(jmh, phases):
+    page = phases.cwd / "difference.html"
+    other = jmh.run("output=jfr", "Phases -wi 0")
+    jheft("compare", "--before", phases.folder, "--after", other.folder, "-p", "cpu", "-o", page)
+    assert "inMeasurement" in page.read_text()
+    assert "inSetUp" not in page.read_text()
 
 
 def test_without_jheft_the_recordings_are_kept(jmh):

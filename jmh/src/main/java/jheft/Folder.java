@@ -11,7 +11,6 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.openjdk.jmh.infra.BenchmarkParams;
@@ -23,7 +22,7 @@ import org.openjdk.jmh.results.format.ResultFormatType;
 /** The files of one benchmark with one set of parameters: {@code fork-N.jfr}, and its scores in {@code fork-N.json}. */
 final class Folder {
     final Path path;
-    final Set<String> fixtures;
+    final List<String> unmeasured;
     final List<Path> recordings = new ArrayList<>();
     /** How many the recordings cover. */
     long operations;
@@ -34,7 +33,7 @@ final class Folder {
     Folder(String dir, BenchmarkParams benchmark) {
         this.dir = dir;
         this.path = Paths.get(dir, name(benchmark)).toAbsolutePath();
-        this.fixtures = Fixtures.of(benchmark);
+        this.unmeasured = Harness.unmeasured(benchmark);
     }
 
     /** Where a fork leaves its recording. It does not know its own number, nor whether it only warms up. */
@@ -97,9 +96,16 @@ final class Folder {
             RunResult run = new RunResult(result.getParams(), Collections.singleton(result));
             ResultFormatFactory.getInstance(ResultFormatType.JSON, out).writeOut(Collections.singleton(run));
         }
-        String names = fixtures.stream().map(name -> '"' + name + '"').collect(Collectors.joining(", "));
-        String added = String.format("%n        \"operations\" : %s,%n        \"fixtures\" : [%s],", count, names);
+        String added = String.format(
+                "%n        \"operations\" : %s,%n        \"trim\" : [%s],%n        \"exclude\" : [%s],",
+                count,
+                quote(Harness.CALLERS),
+                unmeasured.stream().map(Folder::quote).collect(Collectors.joining(", ")));
         StringBuilder text = new StringBuilder(json.toString("UTF-8"));
         return text.insert(text.indexOf("{") + 1, added).toString();
+    }
+
+    private static String quote(String pattern) {
+        return '"' + pattern.replace("\\", "\\\\") + '"';
     }
 }

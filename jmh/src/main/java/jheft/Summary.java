@@ -14,7 +14,7 @@ import jheft.Options.Key;
 
 /** Has jheft write one benchmark's files, and lays out the top of each profile for JMH's output. */
 final class Summary {
-    private static final Pattern HARNESS = Pattern.compile(Jheft.HARNESS);
+    private static final Pattern HARNESS = Pattern.compile(Harness.CALLERS);
     private static final Pattern EMPTY = Pattern.compile("nothing with any weight|no events for the");
 
     private final Options options;
