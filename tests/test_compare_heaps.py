@@ -24,9 +24,9 @@ def test_a_map_that_was_filled_or_emptied(jvms, direction):
     assert "Hoards$Cache" in retainer["name"]
     assert retainer["after"] - retainer["before"] == pytest.approx(direction * MAP, rel=0.02)
 
-    classes = {it["name"]: it["after"] - it["before"] for it in moves(found, "class")}
-    assert next(iter(classes)) == "byte[]"
-    assert classes["Hoards$Order"] == direction * ORDERS * 24
+    arrays = moves(found, "class")[0]
+    assert arrays["name"] == "byte[]"
+    assert arrays["after"] - arrays["before"] == pytest.approx(direction * ORDERS * 1016, rel=0.01)
 
 
 def test_several_dumps_a_side_give_a_verdict(jvms):

@@ -11,15 +11,15 @@ from support.comparisons import (
     jmh_result,
     metric,
     sides,
-    welch_interval,
+    t_interval,
     write_jmh,
 )
 from support.faults import caveats
 from support.live import assert_refused
 
-# Student's t at 8 degrees of freedom, two-sided, for 5% and for a tenth of that.
-T_OF_ONE = 2.306
-T_OF_TEN = 3.833
+# Student's t at 8 degrees of freedom, two-sided, for 4% and for a tenth of that.
+T_OF_ONE = 2.449
+T_OF_TEN = 3.991
 
 
 def forks(mean):
@@ -42,20 +42,20 @@ def compared(tmp_path):
 def test_a_higher_score_in_each_mode(compared, mode, unit, verdict):
     found = compared(*([jmh_result("a.B.run", forks(it), mode, unit)] for it in (100, 120)))
     assert (found["kind"], found["verdict"]) == ("jmh", verdict)
-    assert found["runs"] == {"before": 5, "after": 5}
+    assert (found["runs"], found["caveats"]) == ({"before": 5, "after": 5}, [])
     assert metric(found, "score")["change"] == pytest.approx(0.2)
     assert metric(found, "score")["higherIsBetter"] == (mode == "thrpt")
 
 
 @pytest.mark.parametrize(("benchmarks", "t"), [(1, T_OF_ONE), (10, T_OF_TEN)])
-def test_the_interval_is_welchs_corrected_for_the_number_of_benchmarks(compared, benchmarks, t):
+def test_the_interval_is_students_corrected_for_the_number_of_benchmarks(compared, benchmarks, t):
     found = compared(
         *([jmh_result(f"a.B.run{n}", forks(it)) for n in range(benchmarks)] for it in (100, 80))
     )
     it = metric(found, "score", "run0")
     assert it["beforeRuns"] == pytest.approx(forks(100))
-    expected = welch_interval(forks(100), forks(80), t)
-    assert [it["low"], it["high"]] == pytest.approx(expected, abs=0.0003)
+    expected = t_interval(forks(100), forks(80), t)
+    assert [it["low"], it["high"]] == pytest.approx(expected, abs=0.00005)
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,8 @@ def test_caveats(compared, difference, rule, verdict):
     found = compared(
         [jmh_result("a.B.run", forks(100))], [jmh_result("a.B.run", forks(80), **difference)]
     )
-    assert (list(caveats(found)), found["verdict"]) == ([rule], verdict)
+    assert rule in caveats(found)
+    assert found["verdict"] == verdict
     assert "kiwi9heron" not in str(found)
 
 

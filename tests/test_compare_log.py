@@ -108,8 +108,8 @@ def test_a_link_and_permissions_survive(command, log, tmp_path):
 
 def test_entries_written_at_once_are_all_whole(command, log):
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda it: jheft(*command(f"symptom {it}!", f"change {it}!")), range(8)))
-    found = re.findall(r"symptom (\d)!.*\n.*\n.*change \1!", log.read_text())
+        list(pool.map(lambda it: jheft(*command(f"symptom {it}", f"change {it}")), range(8)))
+    found = re.findall(r"symptom (\d).*\n.*\n.*change \1", log.read_text())
     assert sorted(found) == list("01234567")
 
 

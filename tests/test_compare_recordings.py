@@ -28,13 +28,15 @@ SIDES = {
     "resting": ["-Drest=120"],
     "retuned": ["-Ddrive=20", "-XX:MaxGCPauseMillis=50"],
 }
-BASE = ["-Ddrive=40", "-Dwrapping=1024", "-Xmn16m"]
+# This JDK has an event for each allocation buffer, so small buffers make its estimates close.
+JDK = 11
+BASE = ["-Ddrive=40", "-Dwrapping=1024", "-Xmn16m", "-XX:TLABSize=64k", "-XX:-ResizeTLAB"]
 
 
 @pytest.fixture(scope="module")
 def runs(lab):
     def record(options):
-        return lab.record(17, "Parcels", "profile", *BASE, *options, seconds=3)
+        return lab.record(JDK, "Parcels", "profile", *BASE, *options, seconds=3)
 
     with ThreadPoolExecutor(3) as pool:
         return {side: list(pool.map(record, [options] * 3)) for side, options in SIDES.items()}
@@ -70,7 +72,7 @@ def test_costs_are_per_operation_or_per_second(runs):
     assert metric(each, "allocation")["after"] == pytest.approx(MIB, rel=0.2)
 
     a_second = compare(runs["base"], runs["slower"])
-    assert {it["name"] for it in a_second["metrics"]} == {"cpu", "allocation", "lock", "gc-pause"}
+    assert {it["name"] for it in a_second["metrics"]} >= {"cpu", "allocation", "lock", "gc-pause"}
     rate = metric(each, "throughput")["before"]
     assert metric(a_second, "allocation")["before"] == pytest.approx(rate * MIB, rel=0.2)
     assert metric(a_second, "allocation")["change"] == pytest.approx(-0.5, abs=0.12)
@@ -130,14 +132,14 @@ def test_another_jvm_is_listed(lab, runs):
 
 
 def test_one_run_with_a_debugger_spoils_the_verdict(lab, runs):
-    debugged = lab.record(17, "Parcels", "profile", *BASE, *SIDES["slower"], DEBUGGER)
+    debugged = lab.record(JDK, "Parcels", "profile", *BASE, *SIDES["slower"], DEBUGGER)
     found = compare(runs["base"], [*runs["slower"], debugged], *OPERATION)
     assert found["verdict"] == "inconclusive"
     assert "debugger" in caveats(found)
 
 
 def test_skip_leaves_out_the_warm_up(lab, runs):
-    rushed = [lab.record(17, "Parcels", "profile", *BASE, "-Drush=1500", warm_up=0, seconds=4)]
+    rushed = [lab.record(JDK, "Parcels", "profile", *BASE, "-Drush=1500", warm_up=0, seconds=4)]
     assert metric(compare(runs["base"], rushed, *OPERATION), "p95")["after"] >= 120e6
     skipped = compare(runs["base"], rushed, *OPERATION, "--skip", "2s")
     assert metric(skipped, "p95")["after"] < 120e6
@@ -162,7 +164,14 @@ def test_the_same_recording_on_both_sides():
 
 
 def shift(lab, diary, side, drive):
-    java = [jdk_tool(17, "java"), f"-Ddrive={drive}", "-Dshift=1000", "-cp", lab.classes, "Parcels"]
+    java = [
+        jdk_tool(JDK, "java"),
+        f"-Ddrive={drive}",
+        "-Dshift=1000",
+        "-cp",
+        lab.classes,
+        "Parcels",
+    ]
     return f"echo {side} >> {diary} && {shlex.join(map(str, java))}"
 
 

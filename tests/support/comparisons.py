@@ -95,8 +95,8 @@ def write_jmh(file: Path, *results: Any) -> list[Path]:
     return [file]
 
 
-def welch_interval(before: Sequence[float], after: Sequence[float], t: float) -> list[float]:
-    """The relative change, by Welch's interval on logarithms, with `t` from a table."""
+def t_interval(before: Sequence[float], after: Sequence[float], t: float) -> list[float]:
+    """The relative change, by the two-sample interval on logarithms, with `t` from a table."""
     logs = [[math.log(it) for it in side] for side in (before, after)]
     error = math.sqrt(sum(variance(side) / len(side) for side in logs))
     return [math.expm1(fmean(logs[1]) - fmean(logs[0]) + sign * t * error) for sign in (-1, 1)]
