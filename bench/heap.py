@@ -1,18 +1,15 @@
 #!/usr/bin/env python3
 """Time `jheft heap` beside its peers, as a Markdown table. Exits with 1 if a target is missed."""
 
-import argparse
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
-from recordings import DATA, WORKLOAD
-from run import Cost, run_once, warm_cache
-from tools import GNU_TIME, JAVA, JAVAC, RELEASE_BINARY, TOOLS
+from harness import parse_options, parser_for, print_table
+from recordings import made, run_workload
+from run import Cost, median_cost, run_once, warm_cache
+from tools import TOOLS
 
 COLUMNS = ["Job", "Dump", "s / MiB", "Peer", "s / MiB", "Speed", "Memory", "Target", "Result"]
 PEERS = TOOLS / "peers"
@@ -32,29 +29,21 @@ RECIPES = {
     "1g": Recipe("orders", 2_850_000, "2g"),
     "list": Recipe("list", 10_000_000, "1g"),
     "dense": Recipe("dense", 1_000_000, "1g"),
+    "array": Recipe("array", 10_000_000, "1g"),
+    "list-tenth": Recipe("list", 1_000_000, "1g"),
+    "dense-tenth": Recipe("dense", 100_000, "1g"),
+    "array-tenth": Recipe("array", 1_000_000, "1g"),
+    "empty": Recipe("list", 0, "1g"),
     "8g": Recipe("orders", 23_000_000, "10g"),
 }
 
 
 def dump(name: str) -> Path:
     """The dump's path, after making it if it is missing."""
-    path = DATA / f"heap-{name}.hprof"
-    if not path.exists():
-        print(f"Making {path}", file=sys.stderr)
-        DATA.mkdir(exist_ok=True)
-        recipe = RECIPES[name]
-        options = [f"-Xms{recipe.heap}", f"-Xmx{recipe.heap}", "-XX:+UseG1GC"]
-        with tempfile.TemporaryDirectory(dir=DATA) as folder:
-            subprocess.run([JAVAC, "-d", folder, WORKLOAD / "Heaps.java"], check=True)
-            program = ["Heaps", recipe.shape, str(recipe.count), path.name]
-            # A dump holds its JVM's environment, so that is left empty.
-            subprocess.run([JAVA, *options, *program], cwd=folder, env={}, check=True)
-            Path(folder, path.name).rename(path)
-    return path
-
-
-def median_cost(runs: list[Cost]) -> Cost:
-    return Cost(median(run.seconds for run in runs), median(run.peak_mib for run in runs))
+    recipe = RECIPES[name]
+    java = [f"-Xms{recipe.heap}", f"-Xmx{recipe.heap}", "-XX:+UseG1GC"]
+    java += ["Heaps", recipe.shape, str(recipe.count)]
+    return made(f"heap-{name}.hprof", lambda path: run_workload(path.parent, *java, path.name))
 
 
 @dataclass(frozen=True)
@@ -110,32 +99,17 @@ PEER_OF = {"retainers": "hprof-analyzer", "histogram": "hprof-slurp"}
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; all but 8g by default"
-    )
-    parser.add_argument("--jheft", type=Path, default=RELEASE_BINARY, help="the binary to time")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each command (default: 3)")
-    options = parser.parse_args()
-    suites = options.suites or [suite for suite in SUITES if suite != "8g"]
-    if unknown := set(suites) - set(SUITES):
-        parser.error(f"no suite is named {min(unknown)}; choose from {', '.join(SUITES)}")
-    if options.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    if not options.jheft.is_file():
-        parser.error(f"{options.jheft} is missing; run cargo build --release")
-    if not (GNU_TIME.exists() and JAVA.exists()):
-        parser.error("the JDK or GNU time is missing; run scripts/fetch-tools")
-    peers = [PEER_OF[suite] for suite in suites if suite in PEER_OF]
+    parser = parser_for(__doc__, SUITES, rounds=3, on_request=["8g"])
+    options = parse_options(parser, SUITES)
+    peers = [PEER_OF[suite] for suite in options.suites if suite in PEER_OF]
     if missing := [peer for peer in peers if not (PEERS / "bin" / peer).exists()]:
         crates = " ".join(f"{peer}@{VERSIONS[peer]}" for peer in missing)
         parser.error(f"a peer is missing; run cargo install --locked --root {PEERS} {crates}")
 
-    bench = Bench(options.jheft.absolute(), options.rounds)
-    rows = [SUITES[suite](bench) for suite in suites]
+    bench = Bench(options.jheft, options.rounds)
+    rows = [SUITES[suite](bench) for suite in options.suites]
     table = [[*cells, "met" if met else "MISSED"] for cells, met in rows]
-    for cells in [COLUMNS, ["---"] * len(COLUMNS), *table]:
-        print(f"| {' | '.join(cells)} |")
+    print_table(COLUMNS, table)
     return 0 if all(met for _, met in rows) else 1
 
 

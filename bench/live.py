@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Time jheft on running JVMs and print a Markdown table. Exits with 1 if a target is missed."""
 
-import argparse
 import json
 import subprocess
 import sys
@@ -13,9 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, median, stdev
 
+from harness import parse_options, parser_for, print_table
 from shop import Shop, compile_shop, running_shop
-from tools import JCMD, RELEASE_BINARY
+from tools import JCMD
 
+COLUMNS = ["Job", "Median (range)", "Comparison", "Target", "Result"]
 IDLE_JVMS = 10
 RUNS = 15
 WARM_UP_SECONDS = 8
@@ -40,9 +41,9 @@ class Row:
     target: str = ""
     met: bool = True
 
-    def __str__(self) -> str:
+    def cells(self) -> list[str]:
         result = self.target and ("met" if self.met else "MISSED")
-        return f"| {self.job} | {self.figure} | {self.comparison} | {self.target} | {result} |"
+        return [self.job, self.figure, self.comparison, self.target, result]
 
 
 def millis_of(*command: str | Path) -> float:
@@ -125,28 +126,12 @@ SUITES = {"ps": ps, "threads": threads, "overhead": overhead}
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; all by default"
-    )
-    parser.add_argument("--jheft", type=Path, default=RELEASE_BINARY, help="the binary to time")
-    parser.add_argument("--rounds", type=int, default=9, help="rounds of overhead (default: 9)")
-    options = parser.parse_args()
-    if unknown := set(options.suites) - set(SUITES):
-        parser.error(f"no suite is named {min(unknown)}; choose from {', '.join(SUITES)}")
-    if options.rounds < 2:
-        parser.error("--rounds must be at least 2")
-    if not options.jheft.is_file():
-        parser.error(f"{options.jheft} is missing; run cargo build --release")
-    if not JCMD.exists():
-        parser.error("the JDK is missing; run scripts/fetch-tools")
-
+    options = parse_options(parser_for(__doc__, SUITES, rounds=9), SUITES, fewest_rounds=2)
     with tempfile.TemporaryDirectory() as folder:
-        setup = Setup(options.jheft.absolute(), Path(folder), options.rounds)
+        setup = Setup(options.jheft, Path(folder), options.rounds)
         compile_shop(setup.folder)
-        rows = [row for suite in options.suites or SUITES for row in SUITES[suite](setup)]
-    print("| Job | Median (range) | Comparison | Target | Result |", "| --- " * 5 + "|", sep="\n")
-    print(*rows, sep="\n")
+        rows = [row for suite in options.suites for row in SUITES[suite](setup)]
+    print_table(COLUMNS, [row.cells() for row in rows])
     return 0 if all(row.met for row in rows) else 1
 
 

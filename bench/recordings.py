@@ -5,6 +5,7 @@ import argparse
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,16 +45,27 @@ TENFOLD = "large-x10"
 NAMES = [*RECIPES, TENFOLD]
 
 
-def record(recipe: Recipe, folder: Path) -> None:
+def made(name: str, make: Callable[[Path], object]) -> Path:
+    """A file or folder in bench/data. If it is missing, `make` writes it in a folder of its own."""
+    path = DATA / name
+    if not path.exists():
+        print(f"Making {path}", file=sys.stderr)
+        DATA.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=DATA) as folder:
+            make(Path(folder, name))
+            Path(folder, name).rename(path)
+    return path
+
+
+def run_workload(folder: Path, *arguments: str) -> None:
     subprocess.run([JAVAC, "-d", folder, *WORKLOAD.glob("*.java")], check=True)
-    # A recording holds its JVM's environment, so that is left empty.
-    subprocess.run(
-        [JAVA, *recipe.jvm_options, "CompileLoop", str(recipe.rounds)],
-        cwd=folder,
-        env={},
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
+    # A recording or a dump holds its JVM's environment, so that is left empty.
+    subprocess.run([JAVA, *arguments], cwd=folder, env={}, stdout=subprocess.DEVNULL, check=True)
+
+
+def record(recipe: Recipe, path: Path) -> None:
+    run_workload(path.parent, *recipe.jvm_options, "CompileLoop", str(recipe.rounds))
+    path.with_name(OUTPUT).rename(path)
 
 
 def join_copies(source: Path, copies: int, target: Path) -> None:
@@ -64,18 +76,9 @@ def join_copies(source: Path, copies: int, target: Path) -> None:
 
 def recording(name: str) -> Path:
     """The recording's path, after making it if it is missing."""
-    path = DATA / f"{name}.jfr"
-    if not path.exists():
-        print(f"Making {path}", file=sys.stderr)
-        DATA.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=DATA) as folder:
-            made = Path(folder, OUTPUT)
-            if name == TENFOLD:
-                join_copies(recording("large"), 10, made)
-            else:
-                record(RECIPES[name], made.parent)
-            made.rename(path)
-    return path
+    if name == TENFOLD:
+        return made(f"{name}.jfr", lambda path: join_copies(recording("large"), 10, path))
+    return made(f"{name}.jfr", lambda path: record(RECIPES[name], path))
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Time jheft beside its peers and print a Markdown table. Exits with 1 if a target is missed."""
 
-import argparse
 import shlex
 import subprocess
 import sys
@@ -11,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from harness import parse_options, parser_for, print_table
 from jobs import SUITES, Command, Job
 from recordings import NAMES, recording
-from tools import CONVERTER, GNU_TIME, JAVA, JFR, RELEASE_BINARY
+from tools import CONVERTER, GNU_TIME, JAVA, JFR
 
 PEERS = {"jfr": [str(JFR)], "converter": [str(JAVA), "-jar", str(CONVERTER)]}
 # Short runs are noisier, and cheap to repeat.
@@ -28,6 +28,10 @@ class Cost:
 
     def __str__(self) -> str:
         return f"{self.seconds:.3f} / {self.peak_mib:.0f}"
+
+
+def median_cost(runs: list[Cost]) -> Cost:
+    return Cost(median(run.seconds for run in runs), median(run.peak_mib for run in runs))
 
 
 def command_line(command: Command, jheft: Path) -> list[str]:
@@ -66,10 +70,7 @@ def measure(jobs: list[Job], jheft: Path, rounds: int) -> dict[Command, Cost]:
             if number == 1 or not command.once:
                 runs = JHEFT_RUNS_PER_ROUND if command.program == "jheft" else 1
                 costs[command] += [run_once(line) for _ in range(runs)]
-    return {
-        command: Cost(median(run.seconds for run in runs), median(run.peak_mib for run in runs))
-        for command, runs in costs.items()
-    }
+    return {command: median_cost(runs) for command, runs in costs.items()}
 
 
 def warm_cache(path: Path) -> None:
@@ -109,35 +110,21 @@ def judge(job: Job, costs: dict[Command, Cost]) -> tuple[list[str], bool]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; all by default"
-    )
-    parser.add_argument("--jheft", type=Path, default=RELEASE_BINARY, help="the binary to time")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each peer (default: 3)")
+    parser = parser_for(__doc__, SUITES, rounds=3)
     parser.add_argument("--recording", choices=NAMES, help="only the jobs on this recording")
-    options = parser.parse_args()
-    if unknown := set(options.suites) - set(SUITES):
-        parser.error(f"no suite is named {min(unknown)}; choose from {', '.join(SUITES)}")
-    if options.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    if not options.jheft.is_file():
-        parser.error(f"{options.jheft} is missing; run cargo build --release")
-    if not GNU_TIME.exists():
-        parser.error("the peers are missing; run scripts/fetch-tools")
+    options = parse_options(parser, SUITES)
     jobs = [
         job
-        for suite in options.suites or SUITES
+        for suite in options.suites
         for job in SUITES[suite]
         if options.recording in (None, job.ours.recording)
     ]
     if not jobs:
         parser.error(f"those suites have no job on {options.recording}")
 
-    costs = measure(jobs, options.jheft.absolute(), options.rounds)
+    costs = measure(jobs, options.jheft, options.rounds)
     rows, met = zip(*(judge(job, costs) for job in jobs), strict=True)
-    for cells in [COLUMNS, ["---"] * len(COLUMNS), *rows]:
-        print(f"| {' | '.join(cells)} |")
+    print_table(COLUMNS, rows)
     return 0 if all(met) else 1
 
 

@@ -1,17 +1,15 @@
 #!/usr/bin/env python3
 """Time `jheft threads` on large generated dumps. Exits with 1 if a target is missed."""
 
-import argparse
 import json
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
-from run import Cost, run_once
-from tools import GNU_TIME, RELEASE_BINARY
+from harness import parse_options, parser_for, print_table
+from run import Cost, median_cost, run_once
 
 COLUMNS = ["Input", "MB", "s / MiB", "MB/s", "Target", "Result"]
 PARKED = [
@@ -119,8 +117,7 @@ class Bench:
             file.writelines(text)
             file.flush()
             runs = [run_once([str(self.jheft), "threads", file.name]) for _ in range(self.rounds)]
-            cost = Cost(median(run.seconds for run in runs), median(run.peak_mib for run in runs))
-            return Timing(label, file.tell() / 1e6, cost)
+            return Timing(label, file.tell() / 1e6, median_cost(runs))
 
 
 # A timing, its target, and whether that is met.
@@ -158,27 +155,11 @@ SUITES: dict[str, Callable[[Bench], Row]] = {
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; all by default"
-    )
-    parser.add_argument("--jheft", type=Path, default=RELEASE_BINARY, help="the binary to time")
-    parser.add_argument("--rounds", type=int, default=5, help="runs on each input (default: 5)")
-    options = parser.parse_args()
-    if unknown := set(options.suites) - set(SUITES):
-        parser.error(f"no suite is named {min(unknown)}; choose from {', '.join(SUITES)}")
-    if options.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    if not options.jheft.is_file():
-        parser.error(f"{options.jheft} is missing; run cargo build --release")
-    if not GNU_TIME.exists():
-        parser.error("GNU time is missing; run scripts/fetch-tools")
-
-    bench = Bench(options.jheft.absolute(), options.rounds)
-    rows = [SUITES[suite](bench) for suite in options.suites or SUITES]
+    options = parse_options(parser_for(__doc__, SUITES, rounds=5), SUITES)
+    bench = Bench(options.jheft, options.rounds)
+    rows = [SUITES[suite](bench) for suite in options.suites]
     table = [[*timing.cells(), target, "met" if met else "MISSED"] for timing, target, met in rows]
-    for cells in [COLUMNS, ["---"] * len(COLUMNS), *table]:
-        print(f"| {' | '.join(cells)} |")
+    print_table(COLUMNS, table)
     return 0 if all(met for _, _, met in rows) else 1
 
 

@@ -2,12 +2,13 @@ import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 
-/** Builds a heap of a given shape and dumps it: Heaps orders|list|dense COUNT FILE. */
+/** Builds a heap of a given shape and dumps it: Heaps orders|list|dense|array COUNT FILE. */
 public final class Heaps {
     private static final int PRODUCTS = 20_000;
     private static final int ORDERS_PER_CUSTOMER = 50;
@@ -43,6 +44,7 @@ public final class Heaps {
             case "orders" -> orders(count);
             case "list" -> list(count);
             case "dense" -> dense(count);
+            case "array" -> array(count);
             default -> throw new IllegalArgumentException(arguments[0]);
         };
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(arguments[2], true);
@@ -83,6 +85,12 @@ public final class Heaps {
             head = link;
         }
         return head;
+    }
+
+    private static Link[] array(int count) {
+        Link[] links = new Link[count];
+        Arrays.setAll(links, index -> new Link());
+        return links;
     }
 
     private static Vertex dense(int count) {
