@@ -8,8 +8,14 @@ def heaviest(profile, *options):
     return top(SHOP, "-p", profile, "--by", "method", *options)["rows"][0]["name"]
 
 
-def test_the_overview_names_the_hot_spot():
-    assert "Spelling.distance" in jheft(SHOP).stdout
+def test_the_file_alone_gives_the_lock_first_and_then_the_hot_spot():
+    lines = jheft(SHOP).stdout.splitlines()
+    [first] = [line for line in lines if line.startswith("1. ")]
+    assert "Checkout.placeOrder" in first
+    assert "Checkout$Ledger" in first
+    [hot_spot] = [line for line in lines if "`Spelling.distance` takes" in line]
+    assert "Catalog.search" in hot_spot
+    assert lines.index(first) < lines.index(hot_spot)
 
 
 def test_the_hot_spot_and_the_lock():
