@@ -133,5 +133,5 @@ def test_the_log_is_not_the_output_nor_an_input(command, log, tmp_path):
 
     run = tmp_path / "before-1.txt"
     content = run.read_bytes()
-    assert_refused(attempt(*(run if word == log else word for word in command())))
+    assert attempt(*(run if word == log else word for word in command())).status == 2
     assert run.read_bytes() == content

@@ -63,12 +63,17 @@ def test_truncated_stacks(lab):
 
 
 def test_throttled_events(lab):
-    settings = "profile,jdk.SocketRead#throttle=5/s"
-    file = lab.record(25, "geo.routing.Dispatcher", settings, seconds=2)
+    settings = "profile,jdk.SocketRead#throttle=30/s,jdk.SocketRead#threshold=0ms"
+    file = lab.record(25, "geo.routing.Dispatcher", settings, seconds=4)
     assert "jdk.SocketRead" in str(caveat(file, "lost-events"))
 
 
-@pytest.mark.parametrize("event", ["jdk.JavaMonitorEnter", "jdk.ExecutionSample"])
-def test_an_event_that_is_switched_off(lab, event):
+@pytest.mark.parametrize(
+    ("event", "subject"), [("jdk.JavaMonitorEnter", "lock"), ("jdk.ExecutionSample", "hot methods")]
+)
+def test_an_event_that_is_switched_off(lab, event, subject):
     file = brief(lab, "com.harbor.dock.Harbor", settings=f"profile,{event}#enabled=false")
-    assert any(event in str(it) for it in report(file)["caveats"] if it["rule"] == "event-off")
+    assert any(
+        subject in it["title"] for it in report(file)["caveats"] if it["rule"] == "event-off"
+    )
+    assert not any(subject in it["title"] for it in report(SHOP)["caveats"])
