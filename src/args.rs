@@ -123,6 +123,23 @@ pub fn profile_kind() -> impl TypedValueParser<Value = ProfileKind> {
 }
 
 impl ProfileArgs {
+    /// Where nothing was chosen, a profile whose events turn out to weigh nothing gives way to the next.
+    pub fn with_first<T>(
+        self,
+        recordings: &Recordings,
+        shape: Shape,
+        work: impl Fn(ProfileRequest) -> Result<T, jheft_analysis::Error>,
+    ) -> Result<T, jheft_analysis::Error> {
+        let (kinds, is_open) = (recordings.profile_kinds(), self.profile.is_none() && self.event.is_none());
+        let request = self.request(&kinds, shape);
+        let others = kinds.iter().skip(1).filter(|_| is_open && request.filter.is_empty() && request.states.is_empty());
+        let mut others = others.map(|&kind| work(ProfileRequest { events: Events::Profile(kind), ..request.clone() }));
+        work(request.clone()).or_else(|error| match error {
+            jheft_analysis::Error::NoData(_) => others.find(Result::is_ok).unwrap_or(Err(error)),
+            _ => Err(error),
+        })
+    }
+
     /// `available` are the profiles that the input has.
     pub fn request(self, available: &[ProfileKind], shape: Shape) -> ProfileRequest {
         let kind = self.profile.or(available.first().copied()).unwrap_or(ProfileKind::Cpu);

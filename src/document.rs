@@ -148,7 +148,8 @@ impl<'a> Document<'a> {
         let rows: Vec<_> = rows.into_iter().collect();
         let is_figure =
             |cell: &String| cell.is_empty() || cell.starts_with(|c: char| c.is_ascii_digit() || "+-".contains(c));
-        let align = |at: usize| if rows.iter().all(|row| is_figure(&row[at])) { Align::Right } else { Align::Left };
+        let aligns: Vec<_> = (0..columns.len()).map(|at| rows.iter().all(|row| is_figure(&row[at]))).collect();
+        let align = |at: usize| if aligns[at] { Align::Right } else { Align::Left };
         if !self.is_markdown {
             let mut table = TextTable::new(columns.iter().enumerate().map(|(at, name)| (name.as_ref(), align(at))));
             rows.iter().for_each(|row| table.row(row));
@@ -160,7 +161,15 @@ impl<'a> Document<'a> {
         let rules: String =
             (0..columns.len()).map(|at| if align(at) == Align::Right { "--:|" } else { "---|" }).collect();
         writeln!(self.out, "|{}\n|{rules}", line(columns.iter().map(AsRef::as_ref).collect()))?;
-        rows.iter().try_for_each(|row| writeln!(self.out, "|{}", line(row.iter().map(String::as_str).collect())))?;
+        // As code, a name cannot become a link either. A cell that has its own backticks is a sentence.
+        let is_name =
+            |cell: &str| cell.contains(['.', ':', '@']) && !cell.contains('`') && cell.parse::<f64>().is_err();
+        let shown = |(at, cell): (usize, &String)| {
+            if align(at) == Align::Left && is_name(cell) { format!("`{cell}`") } else { cell.clone() }
+        };
+        for row in rows.iter().map(|row| row.iter().enumerate().map(shown).collect::<Vec<_>>()) {
+            writeln!(self.out, "|{}", line(row.iter().map(String::as_str).collect()))?;
+        }
         writeln!(self.out)
     }
 

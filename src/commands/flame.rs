@@ -117,8 +117,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return draw(dumps.profile(&profile.request(&[ProfileKind::Wall], shape))?, "threads");
     }
     with_recordings(inputs, |recordings| {
-        let request = profile.request(&recordings.profile_kinds(), shape);
-        let mut weighed = recordings.profile(&request)?;
+        let (mut weighed, request) =
+            profile.with_first(recordings, shape, |request| Ok((recordings.profile(&request)?, request)))?;
         weighed.notes.extend(weighed.during.iter().flat_map(|during| during_lines(during, Clock::of(recordings))));
         match &request.events {
             Events::Profile(kind) => draw(weighed, kind.name()),

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use jheft_analysis::query::DuringSummary;
 use jheft_analysis::top::{By, Top};
-use jheft_analysis::{Shape, Timeline};
+use jheft_analysis::{ProfileRequest, Shape, Timeline};
 use jheft_profile::{Unit, format_count};
 
 use crate::args::{InputArgs, ProfileArgs};
@@ -60,15 +60,13 @@ pub fn key_named(name: &str, is_custom: bool) -> By {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, by, callers, callees, tree, limit, report, profile } = args;
     input.with(|recordings| {
-        let mut request = profile.request(&recordings.profile_kinds(), Shape::default());
-        request.time_slices = TIME_SLICES;
-        let by = by.map(|name| key_named(&name, matches!(request.events, jheft_analysis::Events::Type(_))));
-        let by = by
-            .or(callers.map(By::Callers))
-            .or(callees.map(By::Callees))
-            .or(tree.then_some(By::Tree(if limit == 0 { usize::MAX } else { limit })))
-            .unwrap_or_else(|| By::default_for(&request.events));
-        let mut top = recordings.top(request, &by)?;
+        let other = callers.map(By::Callers).or(callees.map(By::Callees));
+        let other = other.or(tree.then_some(By::Tree(if limit == 0 { usize::MAX } else { limit })));
+        let (mut top, by) = profile.with_first(recordings, Shape::default(), |request| {
+            let by = by.as_ref().map(|name| key_named(name, matches!(request.events, jheft_analysis::Events::Type(_))));
+            let by = by.or(other.clone()).unwrap_or_else(|| By::default_for(&request.events));
+            Ok((recordings.top(ProfileRequest { time_slices: TIME_SLICES, ..request }, &by)?, by))
+        })?;
         if limit > 0 {
             top.rows.truncate(limit);
         }

@@ -17,7 +17,7 @@ pub fn report(session: &Session, filter: Filter) -> Result<Arc<Report>, Failure>
     session.reports.get(&request.filter, || {
         let facts = || session.heaps.iter().map(|heap| heap.ask(|explorer| Ok(HeapFacts::of(explorer.heap)))).collect();
         let heaps = session.heap_facts.get((), facts)?;
-        Ok(findings::report(&Sources { recordings, threads: session.dumps, heaps: &heaps }, &request)?)
+        Ok(findings::report(&Sources { recordings, threads: session.dumps, heaps: &heaps, profiler: None }, &request)?)
     })
 }
 

@@ -19,11 +19,14 @@ fn split(line: &str) -> Option<(&str, u64)> {
     Some((stack, weight.parse().ok()?))
 }
 
+/// By its first line, so that a later one that is wrong can be named. A line of a log may end in a number too.
 fn holds_stacks(bytes: &[u8]) -> bool {
     let text = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(GLANCE)]).0;
-    let whole = usize::from(bytes.len() > GLANCE);
-    let mut lines = text.lines().rev().skip(whole).filter(|line| !line.trim().is_empty()).peekable();
-    lines.peek().is_some() && lines.all(|line| split(line).is_some())
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+    let is_stack = |line: &str| {
+        split(line).is_some_and(|(stack, _)| !stack.contains(' ') || stack.contains(';') && !stack.contains("; "))
+    };
+    lines.next().is_some_and(is_stack) && !crate::threads::is_dump(text.as_bytes())
 }
 
 fn frame(name: &str, is_simple: bool) -> Frame {
@@ -47,10 +50,10 @@ impl CollapsedStacks {
         if !(Filter { include: Vec::new(), exclude: Vec::new(), ..filter.clone() }).is_empty() {
             return Err(Error::Invalid("of the filters, collapsed stacks take only --include and --exclude".into()));
         }
-        let builder = ProfileBuilder::default();
+        let (builder, mut notes) = (ProfileBuilder::default(), Vec::new());
         for argument in self.0.0 {
             for input in argument.inputs {
-                let input = input?;
+                let Ok(input) = input.map_err(|error| notes.push(format!("Left out: {error}"))) else { continue };
                 if !argument.is_collection || holds_stacks(input.bytes()) {
                     add(&builder, &encoding_rs::UTF_8.decode(input.bytes()).0, request).map_err(|line| {
                         Error::Invalid(format!(
@@ -65,7 +68,7 @@ impl CollapsedStacks {
         if profile.stacks().len() == 0 {
             return Err(Error::NoData("no stack with any weight passes the filters".into()));
         }
-        Ok(Weighed::new(profile, "Stacks"))
+        Ok(Weighed { notes, ..Weighed::new(profile, "Stacks") })
     }
 }
 

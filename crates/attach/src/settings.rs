@@ -25,6 +25,8 @@ const DETAILED: &[&str] = &[
     "SocketWrite#throttle=off",
     "FileRead#throttle=off",
     "FileWrite#throttle=off",
+    "ContainerCPUThrottling#period=1s",
+    "DirectBufferStatistics#period=1s",
     #[cfg(target_os = "linux")]
     "CPUTimeSample#enabled=true",
 ];

@@ -109,8 +109,10 @@ impl Batch<'_> {
 
     fn flush(&mut self) {
         let StackTable { frames, stacks, index } = &mut *lock(&self.builder.stacks);
-        // Untouched memory costs nothing, where growing step by step would copy.
-        frames.reserve(RESERVED_FRAMES.saturating_sub(frames.len()));
+        // Untouched memory costs nothing, where growing step by step would copy. Small profiles can be very many.
+        if frames.len() > RESERVED_FRAMES / 32 {
+            frames.reserve(RESERVED_FRAMES.saturating_sub(frames.len()));
+        }
         for (hash, stack) in self.stacks.drain(..) {
             let new = &self.frames[stack.frames.clone()];
             let is_same =

@@ -89,6 +89,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let tolerance = fail_on_regression.map_or(compare::TOLERANCE, |size| size.min(compare::TOLERANCE));
     let (flames, explain) = (document.is_html(), log.is_some());
     let request = Request { flames, explain, ..request.request(tolerance) };
+    anyhow::ensure!(
+        fail_on_regression.is_none_or(|size| request.tolerance <= size),
+        "--tolerance is larger than --fail-on-regression, which would hide what that looks for"
+    );
     let recorded = runs.record(log.is_some(), request.operation.is_some())?;
     let sides =
         recorded.as_ref().map_or([before, after], |recorded| recorded.files.clone()).map(|files| InputArgs { files });

@@ -80,9 +80,11 @@ fn metrics(subject: &str, sides: &[Vec<&Found>; 2]) -> Vec<Metric> {
     let plain = |name: &String| name.trim_start_matches('·').to_owned();
     let is_percentile = |name: &str| name.contains("p0.") || name.ends_with("p1.00");
     let secondary = sides[0].iter().flat_map(|(result, _)| &result.secondary_metrics);
-    // Bytes a second rise when code gets faster, and are given per operation too.
+    // What a profiler gives for a second or for an iteration rises when code gets faster.
     let secondary: BTreeSet<_> = secondary
-        .filter(|(name, scores)| !is_percentile(name) && scores.unit().0 != "MB/sec")
+        .filter(|(name, scores)| {
+            !is_percentile(name) && !matches!(scores.unit().0, "MB/sec" | "counts") && !name.ends_with("gc.time")
+        })
         .map(|(name, _)| plain(name))
         .collect();
     let secondary = secondary.iter().filter_map(|name| {
@@ -96,6 +98,10 @@ fn metrics(subject: &str, sides: &[Vec<&Found>; 2]) -> Vec<Metric> {
         .chain(secondary)
         .map(|it| Metric { subject: Some(subject.into()), ..it })
         .collect()
+}
+
+fn has_score(side: &[&Found]) -> bool {
+    side.iter().any(|(result, _)| !result.primary_metric.forks().is_empty())
 }
 
 fn latencies(sides: &[Vec<&Found>; 2]) -> [Vec<Latencies>; 2] {
@@ -125,9 +131,8 @@ pub(super) fn compare(sides: [Vec<Input>; 2], request: &Request) -> Result<Compa
     let [before, after] = [before, after].map(|inputs| inputs.par_iter().map(read).collect::<Result<Vec<_>, _>>());
     let results = [before?, after?].map(|files| files.into_iter().flatten().collect::<Vec<_>>());
     let (shared, lone): (Vec<_>, Vec<_>) =
-        subjects(&results).into_iter().partition(|(_, sides)| sides.iter().all(|side| !side.is_empty()));
+        subjects(&results).into_iter().partition(|(_, sides)| sides.iter().all(|side| has_score(side)));
     let metrics: Vec<_> = shared.iter().flat_map(|(subject, sides)| metrics(subject, sides)).collect();
-    let lone = || listed(lone.iter().map(|(subject, _)| subject));
     let Some(runs) = metrics.iter().filter(|it| it.primary).map(|it| [it.before_runs.len(), it.after_runs.len()]).min()
     else {
         let [before, after] = results
@@ -140,18 +145,28 @@ pub(super) fn compare(sides: [Vec<Input>; 2], request: &Request) -> Result<Compa
     let conditions = |(result, _): &Found| Conditions {
         jvm: result.jvm(),
         machine: None,
+        settings: Vec::new(),
         options: result.jvm_args.clone(),
         has_debugger: result.jvm_args.iter().any(|it| crate::findings::is_debugger_option(it)),
     };
     let mut caveats = conditions::caveats(&results.each_ref().map(|side| side.iter().map(conditions).collect()));
     caveats.extend(shared.iter().find_map(|(subject, sides)| misleading(subject, sides)));
-    caveats.extend((!lone().is_empty()).then(|| {
-        Caveat::new(
-            "unmatched",
-            format!("On one side only, and left out: {}", lone()),
-            "Run the same benchmarks on both sides.",
-        )
-    }));
+    let unmatched = |side: usize, rule, title: &str, advice: &str| {
+        let names = listed(lone.iter().filter(|(_, sides)| has_score(&sides[side])).map(|(subject, _)| subject));
+        (!names.is_empty()).then(|| Caveat::new(rule, format!("{title}: {names}"), advice))
+    };
+    caveats.extend(unmatched(
+        0,
+        "score-missing",
+        "No score after, and so left out",
+        "JMH leaves out a benchmark that throws. Run the same ones on both sides.",
+    ));
+    caveats.extend(unmatched(
+        1,
+        "unmatched",
+        "No score before, and so left out",
+        "Run the same benchmarks on both sides.",
+    ));
     let distribution = shared
         .first()
         .filter(|_| shared.len() == 1)

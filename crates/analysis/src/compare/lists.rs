@@ -1,30 +1,72 @@
 //! Latencies from a load tool: one to a line, or in a column.
 
+use csv::StringRecord;
 use jheft_input::Input;
 use rayon::prelude::*;
 
 use super::latency::Latencies;
 use super::{Comparison, Request};
 use crate::error::Error;
+use crate::findings::Caveat;
+use crate::findings::words::percent;
 use crate::quantity::{nanos_in, split};
 
-/// Parts of the headings that load tools give the whole latency, the surest first.
+/// Parts of the headings that load tools give the whole latency, the surest first. JMeter's is `elapsed` and no more.
 const HEADINGS: [&str; 8] =
-    ["elapsed", "response-time", "responsetime", "response_time", "response time", "latenc", "duration", "rtt"];
+    ["response-time", "responsetime", "response_time", "response time", "latenc", "duration", "rtt", "elapsed"];
+const OUTCOMES: [&str; 5] = ["success", "status-code", "status", "responsecode", "status_code"];
 const MILLISECOND: f64 = 1e6;
 
-type Row = (u64, csv::StringRecord);
+/// One file's content.
+#[derive(Default)]
+struct List {
+    /// Of the requests that succeeded.
+    nanos: Vec<f64>,
+    failures: usize,
+    commas: Commas,
+}
 
 pub(super) fn compare(sides: &[Vec<Input>; 2], request: &Request) -> Result<Comparison, Error> {
     let run = |input: &Input| {
-        let values = read(&encoding_rs::UTF_8.decode(input.bytes()).0, request);
-        let latencies = values.and_then(|values| Latencies::of(values).ok_or("there are no numbers in it".into()));
-        latencies.map_err(|cause| Error::Invalid(format!("{}: {cause}", input.name())))
+        let list =
+            read(&encoding_rs::UTF_8.decode(input.bytes()).0, request).and_then(|List { nanos, failures, commas }| {
+                let failed = failures as f64 / (failures + nanos.len()) as f64;
+                Ok((Latencies::of(nanos).ok_or("it has no latency of a request that succeeded")?, (failed, commas)))
+            });
+        list.map_err(|cause| Error::Invalid(format!("{}: {cause}", input.name())))
     };
-    let [before, after] = sides.each_ref().map(|inputs| inputs.par_iter().map(run).collect::<Result<Vec<_>, _>>());
-    let runs = [before?, after?];
+    let [before, after] = sides.each_ref().map(|inputs| {
+        inputs.par_iter().map(run).collect::<Vec<_>>().into_iter().collect::<Result<(Vec<_>, (Vec<_>, Vec<_>)), _>>()
+    });
+    let ((before, (failed, commas)), (after, (later_failed, later_commas))) = (before?, after?);
+    let all = || sides.iter().flatten().zip(commas.iter().chain(&later_commas));
+    // As in `987` and `1,234`, in one file or in two.
+    let doubtful = all().find(|(_, commas)| commas.before_three_digits && !commas.surely_decimal);
+    if let Some((input, _)) = doubtful
+        .filter(|_| !request.decimal_comma && all().any(|(_, commas)| commas.has_whole && !commas.surely_decimal))
+    {
+        return Err(Error::Invalid(format!(
+            "{}: its commas may mark thousands or decimals; take them out, or give --decimal-comma",
+            input.name()
+        )));
+    }
+    let [failed, later_failed] = [failed, later_failed].map(|shares| shares.iter().sum::<f64>() / shares.len() as f64);
+    let title = format!(
+        "The sides fail differently: {} of the requests before, and {} after",
+        percent(failed),
+        percent(later_failed)
+    );
+    let failures = ((failed - later_failed).abs() >= 0.01).then(|| {
+        Caveat::new("failures-differ", title, "Only those that succeeded are compared. Find why the others fail.")
+    });
+    let runs = [before, after];
     let (metrics, distribution) = (Latencies::metrics(&runs), Some(Latencies::distribution(&runs)));
-    Ok(Comparison { metrics, distribution, ..Comparison::of("latencies", runs.each_ref().map(Vec::len)) })
+    Ok(Comparison {
+        metrics,
+        distribution,
+        caveats: failures.into_iter().collect(),
+        ..Comparison::of("latencies", runs.each_ref().map(Vec::len))
+    })
 }
 
 /// The number, and its unit if it has one.
@@ -40,15 +82,24 @@ fn value(cell: &str) -> Option<(f64, Option<f64>)> {
     if cell.contains(',') { with_unit(&cell.replace(',', ".")) } else { with_unit(cell) }
 }
 
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+/// Calls `visit` with each row that has anything in it, and its line.
+fn each_row(
+    text: &str,
+    delimiter: u8,
+    mut visit: impl FnMut(u64, &StringRecord) -> Result<(), String>,
+) -> Result<(), String> {
     let mut builder = csv::ReaderBuilder::new();
-    let reader =
+    let mut reader =
         builder.has_headers(false).flexible(true).delimiter(delimiter).comment(Some(b'#')).from_reader(text.as_bytes());
-    let rows = reader.into_records().flatten().map(move |row| {
-        let cells = row.iter().map(str::trim).filter(|cell| delimiter != b' ' || !cell.is_empty());
-        (row.position().map_or(0, csv::Position::line), cells.collect::<csv::StringRecord>())
-    });
-    rows.filter(|(_, row)| row.iter().any(|cell| !cell.is_empty()))
+    let (mut raw, mut row) = (StringRecord::new(), StringRecord::new());
+    while reader.read_record(&mut raw).map_err(|error| error.to_string())? {
+        row.clear();
+        row.extend(raw.iter().map(str::trim).filter(|cell| delimiter != b' ' || !cell.is_empty()));
+        if !row.as_slice().is_empty() {
+            visit(raw.position().map_or(0, csv::Position::line), &row)?;
+        }
+    }
+    Ok(())
 }
 
 /// `12,5` is one number or two. A heading with a comma says two; a first part that counts up or never changes may be two.
@@ -88,11 +139,7 @@ fn delimiter(lines: &[&str], typical: &str, request: &Request) -> Result<u8, Str
     })
 }
 
-fn column(
-    heading: Option<&csv::StringRecord>,
-    typical: &csv::StringRecord,
-    request: &Request,
-) -> Result<usize, String> {
+fn column(heading: Option<&StringRecord>, typical: &StringRecord, request: &Request) -> Result<usize, String> {
     let names: Vec<_> = heading.iter().flat_map(|row| row.iter()).map(str::to_lowercase).collect();
     let numeric: Vec<_> = (0..typical.len()).filter(|&at| value(&typical[at]).is_some()).collect();
     let known = || if names.is_empty() { format!("1 to {}", typical.len()) } else { names.join(", ") };
@@ -116,9 +163,13 @@ fn column(
             })
             .collect()
     };
-    let candidates = HEADINGS
+    let jmeters = names
         .iter()
-        .map(|part| named(part))
+        .position(|name| name == "elapsed")
+        .filter(|_| names[0] == "timestamp" || named("latenc").is_empty());
+    let candidates = [Vec::from_iter(jmeters)]
+        .into_iter()
+        .chain(HEADINGS.iter().map(|part| named(part)))
         .chain([with_unit()])
         .find(|found| !found.is_empty())
         .unwrap_or(numeric.clone());
@@ -139,71 +190,90 @@ fn unit_of(heading: &str) -> Option<f64> {
 }
 
 /// Lines before the first row and after the last are passed over. One between them that is no row is an error.
-fn read(text: &str, request: &Request) -> Result<Vec<f64>, String> {
+fn read(text: &str, request: &Request) -> Result<List, String> {
     let lines: Vec<_> =
         text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     let (earlier, later) = lines.split_at(lines.len() / 2);
     let has_number = |line: &&&str| line.split([',', ';', '\t', ' ', '"']).any(|cell| value(cell).is_some());
     let typical = later.iter().chain(earlier.iter().rev()).find(has_number).copied().unwrap_or_default();
     let delimiter = delimiter(&lines, typical, request)?;
-    let typical =
-        rows(typical, delimiter).next().map(|(_, row)| row).filter(|row| row.iter().any(|cell| value(cell).is_some()));
+    let mut cells = StringRecord::new();
+    each_row(typical, delimiter, |_, row| {
+        cells = row.clone();
+        Ok(())
+    })?;
+    let typical = Some(cells).filter(|row| row.iter().any(|cell| value(cell).is_some()));
     let typical = typical.ok_or("it is no recording, heap dump, JMH result or list of latencies")?;
-    let is_like_typical = |row: &csv::StringRecord| {
+    let is_like_typical = |row: &StringRecord| {
         row.len() == typical.len() && row.iter().zip(&typical).any(|(a, b)| value(a).and(value(b)).is_some())
     };
-    let (mut rows, mut heading) = (rows(text, delimiter).peekable(), None);
-    while let Some((_, row)) = rows.next_if(|(_, row)| !is_like_typical(row)) {
-        heading = Some(row).filter(|row| row.len() == typical.len());
-    }
-    let column = column(heading.as_ref(), &typical, request)?;
-    let unit = request.unit.or(heading.and_then(|row| unit_of(&row[column].to_lowercase()))).unwrap_or(MILLISECOND);
-    let (mut values, mut stray, mut commas) = (Vec::new(), None, Commas::default());
-    for (line, row) in rows {
-        match (
-            row.get(column).filter(|_| row.len() >= typical.len()).and_then(|cell| Some((cell, value(cell)?))),
-            stray,
-        ) {
+    let (mut list, mut heading, mut layout, mut stray) = (List::default(), None, None, None);
+    each_row(text, delimiter, |line, row| {
+        let Layout { latency, unit, outcome } = match layout {
+            Some(layout) => layout,
+            None if is_like_typical(row) => *layout.insert(Layout::of(heading.as_ref(), &typical, request)?),
+            None => {
+                heading = (row.len() == typical.len()).then(|| row.clone());
+                return Ok(());
+            }
+        };
+        match (row.get(latency).filter(|_| row.len() >= typical.len()).and_then(value), stray) {
             (None, _) => stray = stray.or(Some(line)),
             (Some(_), Some(line)) => return Err(format!("line {line} has no latency, though the lines around it do")),
-            (Some((_, (number, _))), _) if number < 0.0 => return Err(format!("line {line} has a negative latency")),
-            (Some((cell, (number, own_unit))), None) => {
-                commas.note(cell);
-                values.push(number * own_unit.unwrap_or(unit));
+            (Some((number, _)), _) if number < 0.0 => return Err(format!("line {line} has a negative latency")),
+            _ if outcome.is_some_and(|at| is_failure(&row[at])) => list.failures += 1,
+            (Some((number, own_unit)), None) => {
+                list.commas.note(&row[latency], delimiter);
+                list.nanos.push(number * own_unit.unwrap_or(unit));
             }
         }
-    }
-    if commas.may_be_thousands() && !request.decimal_comma {
-        return Err("its commas may mark thousands or decimals; take them out, or give --decimal-comma".into());
-    }
-    Ok(values)
+        Ok(())
+    })?;
+    Ok(list)
 }
 
+/// Which columns matter, and the nanoseconds in a bare number.
+#[derive(Clone, Copy)]
+struct Layout {
+    latency: usize,
+    unit: f64,
+    outcome: Option<usize>,
+}
+
+impl Layout {
+    fn of(heading: Option<&StringRecord>, typical: &StringRecord, request: &Request) -> Result<Self, String> {
+        let latency = column(heading, typical, request)?;
+        let unit =
+            request.unit.or(heading.and_then(|row| unit_of(&row[latency].to_lowercase()))).unwrap_or(MILLISECOND);
+        let outcome = OUTCOMES.iter().find_map(|name| heading?.iter().position(|it| it.eq_ignore_ascii_case(name)));
+        Ok(Self { latency, unit, outcome })
+    }
+}
+
+fn is_failure(outcome: &str) -> bool {
+    ["false", "ko"].iter().any(|word| outcome.eq_ignore_ascii_case(word))
+        || outcome.parse::<u16>().is_ok_and(|status| status >= 400)
+}
+
+/// What a file's numbers say about its commas.
 #[derive(Default)]
 struct Commas {
     before_three_digits: bool,
     surely_decimal: bool,
-    some_without: bool,
+    has_whole: bool,
 }
 
 impl Commas {
-    fn note(&mut self, cell: &str) {
+    /// Where commas are decimal, spreadsheets put semicolons between the columns.
+    fn note(&mut self, cell: &str, delimiter: u8) {
+        let may_group = |whole: &str, rest: &str| {
+            whole.len() <= 3 && !whole.starts_with('0') && rest.bytes().take_while(u8::is_ascii_digit).count() == 3
+        };
         match cell.split_once(',') {
-            Some((whole, rest))
-                if whole.len() <= 3
-                    && !whole.starts_with('0')
-                    && rest.bytes().take_while(u8::is_ascii_digit).count() == 3 =>
-            {
-                self.before_three_digits = true
-            }
+            Some((whole, rest)) if delimiter != b';' && may_group(whole, rest) => self.before_three_digits = true,
             Some(_) => self.surely_decimal = true,
-            None => self.some_without = true,
+            None => self.has_whole |= !cell.contains('.'),
         }
-    }
-
-    /// As in `987` and `1,234`.
-    fn may_be_thousands(&self) -> bool {
-        self.before_three_digits && self.some_without && !self.surely_decimal
     }
 }
 
@@ -212,7 +282,7 @@ mod tests {
     use super::*;
 
     fn millis(text: &str) -> Result<Vec<f64>, String> {
-        read(text, &Request::default()).map(|values| values.iter().map(|it| (it / 1e3).round() / 1e3).collect())
+        read(text, &Request::default()).map(|list| list.nanos.iter().map(|it| (it / 1e3).round() / 1e3).collect())
     }
 
     #[test]
@@ -226,6 +296,7 @@ mod tests {
             "timeStamp;elapsed;label;Latency\n17;12,5;\"a;b\";1\n18;3;a;1\n19;7,25;a;1",
             "\"Time (us)\"\n\"12500\"\n\"3000\"\n\"7250\"",
             "n,duration_s\n1,\"0,0125\"\n2,\"0,003\"\n3,\"0,00725\"",
+            "elapsed_s,latency_ms,status\n1,12.5,200\n2,0.1,500\n3,3,200\n4,7.25,200",
             "GET  12.5\nGET  3\nPUT  7.25",
         ] {
             assert_eq!(millis(text), Ok(vec![12.5, 3.0, 7.25]), "{text}");
@@ -233,13 +304,17 @@ mod tests {
     }
 
     #[test]
+    fn thousands_in_one_file_are_not_taken_for_decimals() {
+        let sides =
+            ["\"850\"\n\"860\"", "\"1,850\"\n\"1,860\""].map(|text| vec![Input::from_bytes("list", text.into())]);
+        assert!(compare(&sides, &Request::default()).err().unwrap().to_string().contains("thousands"));
+    }
+
+    #[test]
     fn what_is_ambiguous_is_refused() {
-        for (text, cause) in [
-            ("1,12\n2,3\n3,7", "decimal commas"),
-            ("987\n1,234\n45", "thousands"),
-            ("1\n2\nx\n3\n4\n5", "line 3"),
-            ("a,b\n1,2\n5,3", "--column"),
-        ] {
+        for (text, cause) in
+            [("1,12\n2,3\n3,7", "decimal commas"), ("1\n2\nx\n3\n4\n5", "line 3"), ("a,b\n1,2\n5,3", "--column")]
+        {
             assert!(millis(text).unwrap_err().contains(cause), "{text}");
         }
     }

@@ -66,7 +66,8 @@ impl Metric {
     pub(super) fn new(name: &str, unit: &str, runs: [Vec<f64>; 2]) -> Option<Self> {
         let [before_runs, after_runs] =
             runs.map(|runs| runs.into_iter().filter(|it| it.is_finite()).collect::<Vec<_>>());
-        let (name, higher_is_better, unit) = (name.to_owned(), unit == PER_SECOND, unit.to_owned());
+        let (name, higher_is_better, unit) =
+            (name.to_owned(), [PER_SECOND, "insns/clk"].contains(&unit), unit.to_owned());
         (!before_runs.is_empty() && !after_runs.is_empty()).then(|| Self {
             name,
             unit,

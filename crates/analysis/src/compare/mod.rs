@@ -158,7 +158,7 @@ fn side(inputs: Inputs) -> Result<(Kind, Vec<Input>), Error> {
 }
 
 /// One file under two names is an error, and a copy of it a caveat.
-fn check_distinct(sides: &[Vec<Input>; 2]) -> Result<Option<Caveat>, Error> {
+fn check_distinct(sides: &mut [Vec<Input>; 2]) -> Result<Option<Caveat>, Error> {
     let mut seen = rustc_hash::FxHashMap::default();
     for (side, input) in
         sides.iter().enumerate().flat_map(|(side, inputs)| inputs.iter().map(move |input| (side, input)))
@@ -173,12 +173,26 @@ fn check_distinct(sides: &[Vec<Input>; 2]) -> Result<Option<Caveat>, Error> {
             )));
         }
     }
-    let mut all: Vec<_> = sides.iter().flatten().collect();
-    all.sort_by_key(|input| (input.bytes().len(), input.bytes()));
-    Ok(all.windows(2).find(|pair| pair[0].bytes() == pair[1].bytes()).map(|pair| {
-        let title = format!("{} and {} have the same content", code(pair[0].name()), code(pair[1].name()));
-        Caveat::new("identical-files", title, "A copy is no new evidence. Measure each run anew.")
-    }))
+    let mut copy = None;
+    for side in sides.iter_mut() {
+        let mut by_content: Vec<_> =
+            side.iter().enumerate().map(|(at, input)| (input.bytes().len(), input.bytes(), at)).collect();
+        by_content.sort_unstable();
+        let copies: Vec<_> =
+            by_content.windows(2).filter(|pair| pair[0].1 == pair[1].1).map(|pair| pair[1].2).collect();
+        copy = copy.or(copies
+            .first()
+            .map(|&at| format!("{} is a copy of another run on its side, and counts once", code(side[at].name()))));
+        *side = std::mem::take(side)
+            .into_iter()
+            .enumerate()
+            .filter(|(at, _)| !copies.contains(at))
+            .map(|(_, input)| input)
+            .collect();
+    }
+    let shared = || sides[1].iter().find(|input| sides[0].iter().any(|other| other.bytes() == input.bytes()));
+    let title = copy.or_else(|| Some(format!("{} is a copy of a run before", code(shared()?.name()))));
+    Ok(title.map(|title| Caveat::new("identical-files", title, "A copy is no new evidence. Measure each run anew.")))
 }
 
 pub fn compare(before: Inputs, after: Inputs, request: &Request) -> Result<Comparison, Error> {
@@ -193,8 +207,8 @@ pub fn compare(before: Inputs, after: Inputs, request: &Request) -> Result<Compa
             kind.describe()
         )));
     }
-    let sides = [before, after];
-    let copies = check_distinct(&sides)?;
+    let mut sides = [before, after];
+    let copies = check_distinct(&mut sides)?;
     let losses: Vec<_> = sides
         .iter()
         .flatten()

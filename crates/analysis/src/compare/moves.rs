@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::Request;
 use super::statistics::Contrast;
 use crate::error::Error;
+use crate::findings::FAILURES;
 use crate::findings::code::Code;
 use crate::findings::recorded::{Recorded, Wanted};
 use crate::findings::stacks::Stacks;
@@ -67,7 +68,7 @@ pub(super) fn record(
     request: &Request,
     also: impl for<'r> Fn(usize, &'r Reader<'r>) + Sync,
 ) -> Result<Recorded, Error> {
-    Recorded::read(run, filter, &KINDS.map(Wanted::profile), &[("Shutdown", &[])], !request.flames, also)
+    Recorded::read(run, filter, &KINDS.map(Wanted::profile), FAILURES, !request.flames, None, also)
 }
 
 impl Costs {

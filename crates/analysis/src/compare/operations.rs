@@ -117,11 +117,8 @@ impl Operations {
         let (ratio, bounds) = (rates.after / rates.before, (explained.min(1.0), explained.max(1.0)));
         let is_unexplained =
             ratio > bounds.1 * MARGIN && 1.0 + low > bounds.1 || ratio < bounds.0 / MARGIN && 1.0 + high < bounds.0;
-        let how = format!(
-            "throughput moved by {}, where latency explains at most {}",
-            signed(ratio - 1.0),
-            signed(explained - 1.0)
-        );
+        let (rate, latency) = (signed(ratio - 1.0), signed(means.change().unwrap_or(0.0)));
+        let how = format!("throughput moved by {rate}, which a move of {latency} in mean latency does not explain");
         is_unexplained.then(|| load_differs(how))
     }
 }

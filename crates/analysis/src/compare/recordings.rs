@@ -14,7 +14,7 @@ use super::verdict::RUN_TIME;
 use super::{Comparison, Request};
 use crate::error::Error;
 use crate::findings::recorded::{Recorded, Wanted};
-use crate::findings::words::{bytes, counted, time};
+use crate::findings::words::{bytes, code, counted, time};
 use crate::findings::{self, Caveat, Sources, caveats};
 use crate::query::{Filter, Moment, Scope};
 use crate::recordings::Recordings;
@@ -45,12 +45,15 @@ fn totals(recorded: &Recorded, run: &Recordings) -> [Option<f64>; 4] {
     [
         recorded.used_cores().map(|cores| cores * recorded.seconds * 1e9),
         total(ProfileKind::Alloc, Unit::Bytes).or_else(by_collections),
-        total(ProfileKind::Lock, Unit::Nanoseconds),
+        run.records(ProfileKind::Lock).then(|| findings::contended_nanos(recorded)),
         has_collector.then(|| recorded.gc.as_ref().map_or(0.0, |gc| gc.pauses.total_nanos as f64)),
     ]
 }
 
-fn conditions_of(recorded: &Recorded) -> Conditions {
+fn conditions_of(recorded: &Recorded, run: &Recordings) -> Conditions {
+    let threshold = |event: &str| {
+        Some(format!("{event}#threshold={}", run.settings().of_run(0).at(event, "threshold", recorded.span.end)?))
+    };
     let (cores, memory) = (recorded.cores(), recorded.setting("PhysicalMemory", "totalSize"));
     let model = recorded
         .text("CPUInformation", "description")
@@ -70,8 +73,15 @@ fn conditions_of(recorded: &Recorded) -> Conditions {
             )
         }),
         options: recorded.options().map(str::to_owned).collect(),
+        settings: ["jdk.JavaMonitorEnter", "jdk.ThreadPark"].into_iter().filter_map(threshold).collect(),
         has_debugger: recorded.has_debugger(),
     }
+}
+
+/// A JVM that stops working costs less.
+fn failed_run(recorded: &Recorded, run: &Recordings) -> Option<Caveat> {
+    let title = format!("The JVM in {} {}", code(&run.title()), recorded.failure()?);
+    Some(Caveat::new("failed-run", title, "Run `jheft` on that file, and compare runs that worked."))
 }
 
 /// `None` for a JVM that did none of the operations, such as the load driver.
@@ -100,13 +110,16 @@ fn read(
         seconds,
         totals: totals(&recorded, run),
         life_nanos: age_seconds
-            .filter(|&age| age < 5.0 && run.has_events("jdk.Shutdown"))
+            .filter(|_| recorded.is_from_launch() && run.has_events("jdk.Shutdown"))
             .map(|age| (age + seconds) * 1e9),
         age_seconds,
         is_cold: recorded.is_cold(),
-        caveats: caveats::limited_compilation(&recorded).into_iter().chain(caveats::busy_host(&recorded)).collect(),
+        caveats: [failed_run(&recorded, run), caveats::limited_compilation(&recorded), caveats::busy_host(&recorded)]
+            .into_iter()
+            .flatten()
+            .collect(),
     };
-    let (conditions, divisor) = (conditions_of(&recorded), summary.divisor);
+    let (conditions, divisor) = (conditions_of(&recorded, run), summary.divisor);
     Ok(Some((summary, conditions, Costs::of(recorded, divisor, request, Vec::new()))))
 }
 
@@ -126,9 +139,13 @@ fn warmth(sides: &[Vec<Run>; 2]) -> Option<Caveat> {
         )));
     }
     let advice = "Leave the warm-up out with --skip, unless the start is what you are measuring.";
-    (younger.1 || older.1).then(|| {
-        Caveat::new("cold-start", "Both sides are cold starts, which include class loading and compiling", advice)
-    })
+    let sides = if younger.1 && older.1 {
+        "Both sides are cold starts"
+    } else {
+        "The sides are as old, but one is a cold start"
+    };
+    (younger.1 || older.1)
+        .then(|| Caveat::new("cold-start", format!("{sides}, with class loading and compiling"), advice))
 }
 
 fn metrics(sides: &[Vec<Run>; 2], latencies: &[Vec<&Latencies>; 2], per: &'static str) -> Vec<Metric> {
@@ -191,13 +208,29 @@ pub(super) fn compare(sides: [Vec<Input>; 2], request: &Request) -> Result<Compa
         caveats.extend(caveats.iter().all(|known| known.rule != caveat.rule).then(|| caveat.clone()));
     }
     caveats.extend(counting(&recordings, &runs, request));
+    let mut metrics = metrics(&runs, &latencies, per);
+    // Thresholds decide how much waiting is seen.
+    if caveats.iter().any(|caveat| caveat.rule == "settings-differ") {
+        metrics.retain(|metric| metric.name != "lock");
+    }
+    if request.operation.is_none()
+        && request.metrics.is_empty()
+        && metrics.iter().all(|metric| metric.name != "cpu" && metric.name != RUN_TIME)
+        && runs.iter().flatten().any(|run| run.totals[0].is_some())
+    {
+        caveats.push(Caveat::new(
+            "failed-run",
+            "Some runs are too short to have a figure for CPU time",
+            "Record each for some seconds.",
+        ));
+    }
     let explain = findings::Request { filter: Filter { run: Some(first), ..filter }, app: request.app.clone() };
     let report = request
         .explain
         .then(|| findings::report(&Sources { recordings: Some(&recordings[0]), ..Sources::default() }, &explain))
         .transpose()?;
     Ok(Comparison {
-        metrics: metrics(&runs, &latencies, per),
+        metrics,
         distribution: request.operation.as_ref().map(|_| Latencies::distribution(&latencies)),
         moves: moves::between(&costs, per),
         differences: moves::differences(&costs, &format!("per {per}")),

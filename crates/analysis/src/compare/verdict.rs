@@ -8,7 +8,7 @@ use crate::findings::Caveat;
 use crate::findings::words::{counted, percent};
 
 /// With these, any verdict would mislead.
-const BLOCKING: [&str; 3] = ["debugger", "load-differs", "warmth-differs"];
+const BLOCKING: [&str; 5] = ["debugger", "failed-run", "failures-differ", "load-differs", "warmth-differs"];
 pub(super) const RUN_TIME: &str = "run-time";
 const ENOUGH_RUNS: usize = 5;
 
@@ -91,7 +91,7 @@ impl Comparison {
     /// Why a gate against regressions of this size must fail, if it must.
     pub fn failure(&self, size: f64) -> Option<String> {
         let large = || self.primaries().filter(|metric| metric.regression() >= size);
-        let unproven = large().find(|metric| metric.verdict == Verdict::Inconclusive && metric.runs() < ENOUGH_RUNS);
+        let unproven = large().find(|metric| metric.verdict == Verdict::Inconclusive);
         let too_few = unproven.or(self.primaries().find(|metric| metric.runs() < 2));
         let worse = large()
             .find(|metric| metric.verdict == Verdict::Worse)
@@ -99,6 +99,7 @@ impl Comparison {
         self.blocker()
             .map(|caveat| format!("there is no verdict: {}", caveat.title))
             .or(worse)
+            .or(self.caveats.iter().find(|caveat| caveat.rule == "score-missing").map(|caveat| caveat.title.clone()))
             .or(too_few.map(|metric| format!("there are too few runs for a verdict on {}", metric.describe())))
     }
 }

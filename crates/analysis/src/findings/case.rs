@@ -1,6 +1,7 @@
 //! All that is known about one JVM, as the rules see it.
 
 use std::ops::Deref;
+use std::path::Path;
 
 use jheft_profile::{Profile, ProfileBuilder, Unit, Weight};
 
@@ -195,9 +196,18 @@ impl<'a> Case<'a> {
     }
 }
 
-/// Files for a command line: all of them, or the first where there are many.
+/// Files for a command line. One in an archive goes by the archive, and many by their folder.
 pub(super) fn arguments(files: &[&str]) -> String {
     const MOST: usize = 5;
-    let shown = if files.len() > MOST { &files[..1] } else { files };
-    shown.iter().map(|file| quoted(file)).collect::<Vec<_>>().join(" ")
+    let on_disk =
+        files.iter().map(|file| Path::new(file).ancestors().find(|path| path.is_file()).unwrap_or(Path::new(file)));
+    let mut paths: Vec<_> = on_disk.collect();
+    paths.dedup();
+    let folder = paths
+        .first()
+        .and_then(|first| first.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder))));
+    match folder.filter(|folder| paths.len() > MOST && !folder.as_os_str().is_empty()) {
+        Some(folder) => quoted(&folder.to_string_lossy()),
+        None => paths.iter().map(|path| quoted(&path.to_string_lossy())).collect::<Vec<_>>().join(" "),
+    }
 }

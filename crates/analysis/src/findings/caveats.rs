@@ -135,10 +135,23 @@ fn heavy_recording(recordings: &Recordings) -> Option<Caveat> {
 
 fn events_off(recordings: &Recordings) -> Option<Caveat> {
     let off: Vec<_> = SUBJECTS.iter().filter(|(kind, _)| !recordings.records(*kind)).collect();
-    let subjects: Vec<_> = off.iter().map(|(_, subject)| *subject).collect();
+    let (settings, partly) = (
+        recordings.settings().of_run(0),
+        [ProfileKind::Lock, ProfileKind::Io].into_iter().filter(|kind| recordings.records(*kind)),
+    );
+    let is_off = |event: &&str| {
+        matches!(settings.history(event, "enabled"), [(_, value)] if value == "false") && !recordings.has_events(event)
+    };
+    let events: Vec<_> = partly
+        .flat_map(ProfileKind::events)
+        .filter(is_off)
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect();
+    let subjects: Vec<_> = off.iter().map(|(_, subject)| *subject).chain(events.iter().copied()).collect();
     let advice = match off[..] {
-        [] => return None,
-        [(kind, _)] => format!("Use {}.", how_to_record(*kind)),
+        [] if events.is_empty() => return None,
+        [(kind, _)] if events.is_empty() => format!("Use {}.", how_to_record(*kind)),
         _ => "Use `jheft record`, or settings=profile. `jheft top -p PROFILE` names the events that a profile needs."
             .into(),
     };

@@ -39,7 +39,12 @@ impl Files {
     }
 
     pub fn sources(&self) -> Sources<'_> {
-        Sources { recordings: self.recordings.as_ref(), threads: self.threads.as_ref(), heaps: &self.heaps }
+        Sources {
+            recordings: self.recordings.as_ref(),
+            threads: self.threads.as_ref(),
+            heaps: &self.heaps,
+            profiler: None,
+        }
     }
 
     /// What was lost or left out. Decoding finds more, so ask when the work is done.

@@ -150,7 +150,10 @@ impl Finding {
         columns: [&str; N],
         rows: impl IntoIterator<Item = [String; N]>,
     ) -> Self {
-        let (columns, rows) = (columns.map(str::to_owned).into(), rows.into_iter().map(Vec::from).collect::<Vec<_>>());
+        let (columns, rows) = (
+            columns.map(str::to_owned).into(),
+            rows.into_iter().map(|row| row.map(|cell| cell.replace('`', "'")).into()).collect::<Vec<_>>(),
+        );
         self.evidence.extend((!rows.is_empty()).then(|| Evidence::Table { label: label.into(), columns, rows }));
         self
     }

@@ -31,7 +31,7 @@ use crate::query::Filter;
 use crate::recordings::Recordings;
 use crate::secrets;
 use crate::threads::{ThreadDumps, ThreadReport};
-use crate::weights::ProfileKind;
+use crate::weights::{ProfileKind, ProfileRequest, Weighed};
 use case::{Case, Dumps};
 pub use charts::{Chart, Flame};
 use code::Code;
@@ -40,14 +40,19 @@ pub use finding::{Caveat, Cost, Evidence, Finding, Focus, Severity, Symptom};
 pub use fleet::SourceRow;
 use recorded::{Recorded, Wanted};
 pub use rules::manual;
-pub(crate) use vitals::is_debugger_option;
+pub(crate) use vitals::{FAILURES, is_debugger_option};
+pub(crate) use waits::contended_nanos;
 
 #[derive(Default)]
 pub struct Sources<'a> {
     pub recordings: Option<&'a Recordings>,
     pub threads: Option<&'a ThreadDumps>,
     pub heaps: &'a [HeapFacts],
+    /// A quicker way to the profiles of the recordings, which is taken if they hold one JVM.
+    pub profiler: Option<Profiler<'a>>,
 }
+
+pub type Profiler<'a> = &'a (dyn Fn(&ProfileRequest) -> Result<Weighed, Error> + Sync);
 
 #[derive(Default)]
 pub struct Request {
@@ -99,12 +104,17 @@ pub fn report(sources: &Sources, request: &Request) -> Result<Report, Error> {
         }
         Some(recordings) => {
             let of_run = |number, run: &Recordings, filter: &Filter| {
-                of_run(number, run, filter, threads.as_ref(), sources.heaps, request)
+                let profiler = sources.profiler.filter(|_| recordings.run_count() == 1);
+                of_run(number, run, filter, threads.as_ref(), sources.heaps, profiler, request)
             };
             recordings.map_runs(&request.filter, of_run)?.swap_remove(0)
         }
         None => judge(&Recorded::default(), None, threads.as_ref(), sources.heaps, request),
     };
+    let damaged = sources.recordings.iter().flat_map(|it| it.files()).find_map(|file| file.damage());
+    let advice =
+        "If nobody cut or copied it early, the JVM died or was killed: see its log, for an OutOfMemoryError above all.";
+    report.caveats.extend(damaged.map(|damage| Caveat::new("incomplete-recording", damage, advice)));
     report.about = report.overview.lines();
     report.about.extend(threads.iter().map(|threads| {
         let last = threads.dumps.last().map_or(0, |dump| dump.threads.len());
@@ -134,6 +144,7 @@ fn of_run(
     filter: &Filter,
     threads: Option<&ThreadReport>,
     heaps: &[HeapFacts],
+    profiler: Option<Profiler>,
     request: &Request,
 ) -> Result<Report, Error> {
     let mut wanted: Vec<_> = ProfileKind::ALL.map(Wanted::profile).into();
@@ -143,12 +154,11 @@ fn of_run(
         wanted.extend((!wanted.contains(more)).then_some(more));
     }
     let by_rules = rules::all().flat_map(|rule| rule.reads);
-    let wishes: Vec<_> =
-        by_rules.chain(caveats::READS).chain(charts::READS).copied().chain([("ThreadDump", &["result"][..])]).collect();
+    let wishes: Vec<_> = by_rules.chain(caveats::READS).chain(charts::READS).chain(FAILURES).copied().collect();
     let may_condense = request.app.iter().all(|package| jheft_profile::is_site(&format!("{package}.")));
-    let mut recorded = Recorded::read(run, filter, &wanted, &wishes, may_condense, |_, _| ())?;
-    if recorded.span == (0..0) && !filter.is_empty() {
-        return Err(Error::NoData(format!("{}: nothing was recorded between --from and --to", run.title())));
+    let mut recorded = Recorded::read(run, filter, &wanted, &wishes, may_condense, profiler, |_, _| ())?;
+    if !filter.is_empty() && (recorded.span == (0..0) || recorded.is_partial && recorded.profiles.is_empty()) {
+        return Err(Error::NoData(format!("{}: nothing passes the filters", run.title())));
     }
     let report = judge(&recorded, Some(run), threads, heaps, request);
     let charts = charts::charts(&recorded);
@@ -164,7 +174,7 @@ fn of_run(
 
 fn of_fleet(recordings: &Recordings, request: &Request) -> Result<Report, Error> {
     let runs = recordings.map_runs(&request.filter, |number, run, filter| {
-        match of_run(number, run, filter, None, &[], request) {
+        match of_run(number, run, filter, None, &[], None, request) {
             Err(Error::NoData(_)) => Ok(None),
             report => Ok(Some((number, run.chunk(0).file().to_owned(), report?))),
         }
@@ -180,6 +190,9 @@ fn of_fleet(recordings: &Recordings, request: &Request) -> Result<Report, Error>
                 None => counts.push((caveat, 1)),
             }
         }
+    }
+    if members.is_empty() {
+        return Err(Error::NoData(format!("{}: nothing passes the filters", recordings.title())));
     }
     let in_some = |(caveat, count): (Caveat, _)| Caveat {
         title: format!("{} (in {count} of {} JVMs)", caveat.title, members.len()),
@@ -201,8 +214,7 @@ fn judge(
 ) -> Report {
     let mut files: Vec<_> = recordings.iter().flat_map(|it| it.chunks()).map(|chunk| chunk.file()).collect();
     files.dedup();
-    let texts = recorded.events("ThreadDump").iter().map(|dump| dump.text("result"));
-    let own = ThreadDumps::of_texts(files.first().unwrap_or(&""), texts);
+    let own = recorded.thread_dumps(files.first().unwrap_or(&""));
     let own = own.report();
     let dumps = threads
         .map(|report| Dumps { report, is_given: true })
@@ -210,7 +222,11 @@ fn judge(
         .chain([Dumps { report: &own, is_given: false }]);
     let dumps: Vec<_> = dumps.filter(|dumps| !dumps.report.dumps.is_empty()).collect();
     let code = Code::new(&request.app, recorded.run.as_ref().and_then(|run| run.main.as_deref()));
-    let arguments = case::arguments(&files);
+    let times = [("from", request.filter.from, recorded.span.start), ("to", request.filter.to, recorded.span.end)];
+    let times = times.iter().filter_map(|(flag, given, nanos)| {
+        given.and(jiff::Timestamp::from_nanosecond((*nanos).into()).ok()).map(|time| format!(" --{flag} {time}"))
+    });
+    let arguments = case::arguments(&files) + &times.collect::<String>();
     let case = Case::new(recorded, &code, &dumps, heaps, &arguments);
     let findings = rules::all()
         .flat_map(|rule| (rule.check)(&case).into_iter().map(|finding| Finding { rule: rule.name, ..finding }));

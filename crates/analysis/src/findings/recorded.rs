@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use jheft_jfr::Reader;
 use jheft_profile::Unit;
 
+use super::Profiler;
 use super::readings::{self, Reading, Readings, Wish, Wishes};
 use crate::error::Error;
 use crate::gc::{Collection, Totals};
@@ -18,7 +19,7 @@ use crate::weights::{Events, Measure, ProfileKind, ProfileRequest, Shape, Weighe
 const VITALS: &[Wish] = &[
     ("CPUInformation", &["hwThreads", "description"]),
     ("CPULoad", &["jvmUser", "jvmSystem", "machineTotal"]),
-    ("ThreadCPULoad", &["eventThread", "user", "system"]),
+    ("ThreadCPULoad", &["eventThread.javaThreadId", "user", "system"]),
     ("ClassLoadingStatistics", &["loadedClassCount", "unloadedClassCount"]),
     ("CompilerStatistics", &["totalTimeSpent"]),
     ("ContainerConfiguration", &["effectiveCpuCount", "cpuQuota", "cpuSlicePeriod", "memoryLimit"]),
@@ -135,6 +136,7 @@ impl Recorded {
         wanted: &[Wanted],
         wishes: &[Wish],
         may_condense: bool,
+        profiler: Option<Profiler>,
         also: impl for<'r> Fn(usize, &'r Reader<'r>) + Sync,
     ) -> Result<Self, Error> {
         let (everything, times) = (Filter::default(), Filter { from: filter.from, to: filter.to, ..Filter::default() });
@@ -145,11 +147,12 @@ impl Recorded {
             .filter_map(|&wanted| Some((wanted, wanted.request(recordings, filter, may_condense)?)))
             .unzip();
         let (wishes, found) = (Wishes::new(VITALS.iter().chain(wishes)), Mutex::new(Vec::new()));
-        let profiles = recordings.profiles(&requests, |chunk, reader| {
+        let mut profiles = recordings.profiles(if profiler.is_some() { &[] } else { &requests }, |chunk, reader| {
             let readings = wishes.read(&whole, chunk, reader);
             found.lock().expect("no panic under the lock").extend(readings);
             also(chunk, reader);
         });
+        profiles.extend(profiler.iter().flat_map(|profiler| requests.iter().map(profiler)));
         let runs = &recordings.runs().all;
         let spans =
             runs.iter().enumerate().flat_map(|(index, run)| run.stretches.iter().map(move |it| (index, &it.span)));

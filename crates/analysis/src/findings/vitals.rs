@@ -2,8 +2,14 @@
 
 use jheft_profile::Unit;
 
+use super::readings::Wish;
 use super::recorded::{Recorded, Wanted};
+use crate::threads::ThreadDumps;
 use crate::weights::ProfileKind;
+
+/// What [`Recorded::failure`] needs.
+pub(crate) const FAILURES: &[Wish] =
+    &[("Shutdown", &["reason"]), ("DumpReason", &["reason"]), ("ThreadDump", &["result"])];
 
 /// Until this age a JVM may still be warming up.
 const YOUNG_SECONDS: f64 = 120.0;
@@ -33,21 +39,21 @@ impl Recorded {
     pub(crate) fn used_cores(&self) -> Option<f64> {
         let machine = self.setting("CPUInformation", "hwThreads");
         let by_threads = || {
-            // Each event gives a thread's mean since its last one, or since it began.
-            let (mut last, loads) = (rustc_hash::FxHashMap::default(), self.events("ThreadCPULoad"));
-            let seconds = loads.iter().map(|it| {
-                let since = last.insert(it.text("eventThread"), it.time).unwrap_or(self.span.start);
-                (it.number("user").unwrap_or(0.0) + it.number("system").unwrap_or(0.0))
-                    * it.time.saturating_sub(since) as f64
-                    / 1e9
+            // Each event gives a thread's mean since its last one, as a share of the cores that the JVM may use.
+            let mut last = rustc_hash::FxHashMap::default();
+            let seconds = self.events("ThreadCPULoad").iter().filter_map(|it| {
+                let since = last.insert(it.number("eventThread.javaThreadId")? as i64, it.time)?;
+                Some((it.number("user")? + it.number("system")?) * it.time.saturating_sub(since) as f64 / 1e9)
             });
-            (!loads.is_empty()).then(|| self.per_second(seconds.sum()))
+            let (first, last) = self.events("ThreadCPULoad").first().zip(self.events("ThreadCPULoad").last())?;
+            let covered =
+                Some(last.time.saturating_sub(first.time) as f64 / 1e9).filter(|&it| it >= self.seconds / 3.0)?;
+            Some(seconds.reduce(|a, b| a + b)? / covered * self.cores()?)
         };
         let by_samples = || {
             self.profile(Wanted::profile(ProfileKind::Cpu)).filter(|it| it.is_cpu_time).map(|_| self.sampled_cores())
         };
-        let scaled = |load: Option<f64>| Some(load? * machine?);
-        scaled(self.load()).or_else(by_samples).or_else(|| scaled(by_threads()))
+        self.load().zip(machine).map(|(load, cores)| load * cores).or_else(by_samples).or_else(by_threads)
     }
 
     pub(super) fn paused_share(&self) -> f64 {
@@ -63,11 +69,38 @@ impl Recorded {
         Some(((self.span.start as f64 - self.setting("JVMInformation", "jvmStartTime")?) / 1e9).max(0.0))
     }
 
+    /// Starting the recorder takes some seconds on a busy machine.
+    pub(crate) fn is_from_launch(&self) -> bool {
+        let starts = |option: &str| option.starts_with("-XX:StartFlightRecording") && !option.contains("delay=");
+        let is_whole = self.run.as_ref().is_some_and(|run| run.start_nanos == self.span.start);
+        is_whole && self.age_seconds().is_some_and(|age| age < 15.0) && self.options().any(starts)
+    }
+
+    /// Why the JVM ended, if that was a fatal error, with the event that says so.
+    pub(super) fn crash(&self) -> Option<(&'static str, &str)> {
+        let reasons = ["Shutdown", "DumpReason"]
+            .into_iter()
+            .flat_map(|event| self.all(event).iter().map(move |it| (event, it.text("reason"))));
+        reasons.into_iter().find(|(_, reason)| ["VM Error", "Crash", "Core dump"].iter().any(|it| reason.contains(it)))
+    }
+
+    pub(super) fn thread_dumps(&self, file: &str) -> ThreadDumps {
+        ThreadDumps::of_texts(file, self.events("ThreadDump").iter().map(|dump| dump.text("result")))
+    }
+
+    /// What kept it from doing its work at all.
+    pub(crate) fn failure(&self) -> Option<&'static str> {
+        let is_deadlocked = || !self.thread_dumps("").report().deadlocks.is_empty();
+        self.crash().map(|_| "crashed").or_else(|| is_deadlocked().then_some("has a deadlock"))
+    }
+
     /// Young, and either seen from its start for less than a minute or still busy loading and compiling.
     pub(crate) fn is_cold(&self) -> bool {
         let is_loading = self.rate("ClassLoadingStatistics", "loadedClassCount").is_some_and(|rate| rate > 100.0);
         self.age_seconds().is_some_and(|age| {
-            age < 2.0 && self.seconds < 60.0 || age < YOUNG_SECONDS && (is_loading || self.compiling_share() > 0.15)
+            (age < 3.0 || self.is_from_launch()) && self.seconds < 60.0
+                || age < 10.0 && self.compiling_share() > 0.05
+                || age < YOUNG_SECONDS && (is_loading || self.compiling_share() > 0.15)
         })
     }
 

@@ -1,10 +1,10 @@
 //! Which waits hold work up, and which are only a thread's way of waiting for work.
 
 use super::case::{Case, IN_NATIVE, IO, LOCK, WALL};
-use super::code::{Owner, source_method, without_line};
-use super::recorded::Wanted;
+use super::code::{Code, Owner, source_method, without_line};
+use super::recorded::{Recorded, Wanted};
 use super::sites::Site;
-use super::stacks::{Sought, Stack};
+use super::stacks::{Sought, Stack, Stacks};
 
 pub(super) const HOSTS: Wanted = IO.with_target("host|address");
 pub(super) const PATHS: Wanted = IO.with_target("path");
@@ -14,8 +14,9 @@ const FIRST_CLIENT_PORT: u32 = 32_768;
 /// A read that takes longer than this on average waits for the next message, not for an answer.
 const LONGEST_ANSWER_SECONDS: f64 = 5.0;
 
-/// Idle workers queue for their queue's lock too.
-const FETCHING_WORK: [&str; 7] = [
+/// Idle workers queue for their queue's lock too, and the recorder for its own.
+const NO_WORK: [&str; 8] = [
+    "jdk.jfr.internal.PlatformRecorder.",
     "ThreadPoolExecutor.getTask",
     "Queue.take",
     "Queue.poll",
@@ -55,17 +56,25 @@ pub(super) struct Waits {
 
 impl Waits {
     pub fn of(case: &Case) -> Self {
-        let (locks, sockets, files) = (lock_sites(case), socket_sites(case), file_sites(case));
+        let (locks, sockets, files) =
+            (case.sites_where(LOCK, is_contention(case.stacks(LOCK))), socket_sites(case), file_sites(case));
         let seconds = locks.iter().chain(&sockets).chain(files.iter().map(|(site, _)| site)).map(Site::seconds).sum();
         Self { locks, sockets, files, seconds }
     }
 }
 
 /// One thread alone that waits for permits is a producer that is being held back on purpose.
-fn lock_sites(case: &Case) -> Vec<Site> {
-    let (fetching, is_permit) = (Sought::parts(&FETCHING_WORK), |stack: &Stack| stack.target().contains("Semaphore"));
-    let threads: rustc_hash::FxHashSet<_> = case.stacks(LOCK).filter(is_permit).map(|stack| stack.thread).collect();
-    case.sites_where(LOCK, |stack| !stack.has(&fetching) && (threads.len() > 1 || !is_permit(stack)))
+fn is_contention<'a>(stacks: impl Iterator<Item = Stack<'a>>) -> impl Fn(&Stack) -> bool {
+    let (idle, is_permit) = (Sought::parts(&NO_WORK), |stack: &Stack| stack.target().contains("Semaphore"));
+    let threads: rustc_hash::FxHashSet<_> = stacks.filter(is_permit).map(|stack| stack.thread).collect();
+    move |stack| !stack.has(&idle) && (threads.len() > 1 || !is_permit(stack))
+}
+
+pub(crate) fn contended_nanos(recorded: &Recorded) -> f64 {
+    let Some(locks) = recorded.profile(LOCK) else { return 0.0 };
+    let code = Code::new(&[], None);
+    let stacks = Stacks::new(&locks.profile, LOCK.has_threads(), &code);
+    stacks.iter().filter(is_contention(stacks.iter())).map(|stack| stack.weight.amount as f64).sum()
 }
 
 pub(super) fn is_socket_frame(frame: &str) -> bool {

@@ -92,6 +92,11 @@ fn text(cell: &Cell) -> Option<String> {
 }
 
 impl Collection {
+    /// The whole heap, in one pause.
+    pub(crate) fn is_full(&self) -> bool {
+        self.name.as_deref().is_some_and(|name| ["G1Full", "SerialOld", "ParallelOld", "PSMarkSweep"].contains(&name))
+    }
+
     /// Events come in the order of their times.
     fn add(&mut self, row: &[Cell; FIELDS.len()]) {
         let [

@@ -10,6 +10,7 @@ use crate::names;
 
 /// Structures are spelled out to this depth, since constants may refer to each other in a circle.
 const DEEPEST: usize = 3;
+const NESTED_FIELDS: usize = 12;
 
 #[derive(Debug, Clone, Default)]
 pub enum Cell {
@@ -83,6 +84,7 @@ impl Cell {
             _ => {
                 let fields = object
                     .fields()
+                    .take(if depth == 0 { usize::MAX } else { NESTED_FIELDS })
                     .map(|(field, value)| format!("{}={}", field.name, Self::at_depth(&value, depth + 1).text()));
                 Self::Text(format!("{{{}}}", fields.collect::<Vec<_>>().join(", ")))
             }

@@ -18,6 +18,7 @@ pub use activity::Activity;
 use graph::WaitGraph;
 pub use locks::{ContendedLock, Deadlock};
 pub use pools::Pool;
+pub(crate) use pools::pool_name;
 pub use series::{CpuUse, Growth, StuckThread};
 pub use stacks::{Container, Pinned, StackGroup};
 

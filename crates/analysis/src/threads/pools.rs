@@ -24,7 +24,7 @@ pub struct Pool {
 }
 
 /// The name without its last number, or with `*` for it if more follows. A changing state in brackets is no part of it.
-pub(super) fn pool_name(name: &str) -> Option<String> {
+pub(crate) fn pool_name(name: &str) -> Option<String> {
     let name =
         ["[ACTIVE] ", "[STANDBY] ", "[STUCK] "].iter().find_map(|state| name.strip_prefix(state)).unwrap_or(name);
     let name = name.strip_suffix(']').and_then(|name| name.rsplit_once(" [")).map_or(name, |(name, _)| name);

@@ -108,7 +108,9 @@ fn cpu_time_by_load(scope: &Scope) -> Option<u64> {
         let (reader, mut loads) = (chunk.reader(), Vec::new());
         reader.each_named("jdk.CPULoad", |event| {
             let load = ["jvmUser", "jvmSystem"].iter().filter_map(|field| event.get(field).number()).sum::<f64>();
-            loads.extend(event.get("startTime").integer().map(|time| (time, load)));
+            // The first reading has none before it to differ from.
+            let is_real = event.get("machineTotal").number() != Some(0.0);
+            loads.extend(event.get("startTime").integer().filter(|_| is_real).map(|time| (time, load)));
         });
         (reader.first_named("jdk.CPUInformation").and_then(|event| event.get("hwThreads").number()), loads)
     });

@@ -55,7 +55,13 @@ fn finding(case: &Case, site: &Site, rate: f64, wanted: Wanted) -> Finding {
             site.name()
         ),
     };
-    let paused = case.paused_share() * case.program_cores.max(1.0) * case.seconds / case.worker_seconds;
+    // Where what is live fills the heap, any allocation at all makes the collector struggle.
+    let live = case.collections.iter().rev().take(5).filter_map(|it| it.heap_after_bytes).min();
+    let is_heap_small = live
+        .zip(case.setting("GCHeapConfiguration", "maxSize"))
+        .is_some_and(|(live, limit)| live as f64 >= 0.7 * limit);
+    let paused = if is_heap_small { 0.0 } else { case.paused_share() } * case.program_cores.max(1.0) * case.seconds
+        / case.worker_seconds;
     let classes = site.targets.iter().take(3).map(|(class, amount)| [class.clone(), percent(amount / site.amount)]);
     let More(command, mut focus) = case.more_of(wanted, Some(site));
     focus.page = if wanted == ALLOC { "memory" } else { focus.page };
@@ -72,6 +78,6 @@ fn finding(case: &Case, site: &Site, rate: f64, wanted: Wanted) -> Finding {
         )
         .table("What it allocates", ["Class", "Share"], classes)
         .at("Heaviest stack", site)
-        .explaining(GC_SYMPTOMS)
+        .explaining(if is_heap_small { &[] } else { GC_SYMPTOMS })
         .explaining_nearby(&["cpu-hot-spot"])
 }

@@ -68,7 +68,12 @@ impl Chosen {
     }
 
     pub fn finding(&self, case: &Case, title: String, hypothesis: &str) -> Finding {
-        Finding::new(title, hypothesis, case.more_gc()).costing(self.paused_share, "the time")
+        Finding::new(title, hypothesis, case.more_gc()).costing(self.paused_share, "the time").fact(format!(
+            "{} of all {}, with a pause of {} on average.",
+            self.count,
+            counted(case.collections.len(), "collection"),
+            time(self.paused_seconds / self.count.max(1) as f64)
+        ))
     }
 }
 
@@ -82,7 +87,13 @@ pub(super) fn is_requested(collection: &Collection) -> bool {
 }
 
 fn explicit(case: &Case) -> Option<Finding> {
-    let chosen = Chosen::of(case, |it| has_cause(it, &["System.gc"]))?;
+    let mut chosen = Chosen::of(case, |it| has_cause(it, &["System.gc"]))?;
+    // The parallel collector runs a young collection before each full one.
+    chosen.count -= case
+        .collections
+        .iter()
+        .filter(|it| has_cause(it, &["System.gc"]) && it.name.as_deref() == Some("ParallelScavenge"))
+        .count();
     let site = case.site(SYSTEM_GC).or_else(|| case.caller_of(&["java.lang.Runtime.gc", "java.lang.System.gc"]));
     let caller = site.as_ref().map(|site| format!(" in {}", site.name())).unwrap_or_default();
     let title = format!("{} from `System.gc`{caller} {}", counted(chosen.count, "collection"), chosen.paused());

@@ -63,7 +63,7 @@ fn code_cache(case: &Case) -> Option<Finding> {
     Some(
         Finding { weight: f64::from(was_full), ..finding }
             .fault_if(was_full)
-            .facts(detail)
+            .facts(detail.or(Some("By its jdk.CodeCacheFull events.".into())))
             .explaining(&["deoptimization"]),
     )
 }

@@ -1,11 +1,12 @@
 use jheft_profile::Unit;
 
-use super::{RULE, Rule, WORK_SYMPTOMS, one};
+use super::{GC_SYMPTOMS, RULE, Rule, WORK_SYMPTOMS, one};
 use crate::findings::case::{Case, THROWS};
 use crate::findings::finding::Finding;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::Site;
-use crate::findings::words::{class, code, number, times};
+use crate::findings::words::{bytes, class, code, number, times};
+use crate::gc::Collection;
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -19,7 +20,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "errors",
-        about: "A `StackOverflowError` or another `Error` made in application code. A warning from one a second.",
+        about: "An `Error` made in application code; the JVM records none of its own, such as a stack overflow. A warning from one a second.",
         profiles: &[ERRORS],
         peers: &["Errors"],
         check: |case| one(errors(case)),
@@ -27,15 +28,15 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "out-of-memory",
-        about: "An `OutOfMemoryError`, or a recording or heap dump made because of one. Always critical.",
-        reads: &[("HeapDump", &["onOutOfMemoryError"]), ("DumpReason", &["reason"])],
+        about: "A heap that two full collections in a row left 90% full, or a dump made for an `OutOfMemoryError`; the JVM \
+                records no event for the error itself. Always critical.",
+        reads: &[("HeapDump", &["onOutOfMemoryError"])],
         check: |case| one(out_of_memory(case)),
         ..RULE
     },
     Rule {
         name: "crash",
         about: "A JVM that ended with a fatal error. Always critical.",
-        reads: &[("Shutdown", &["reason"])],
         peers: &["Fatal Errors", "DumpReason"],
         check: |case| one(crash(case)),
         ..RULE
@@ -94,10 +95,6 @@ fn by_count(case: &Case, rate: f64) -> Finding {
         .at("Sampled stack", site)
 }
 
-fn errors_where(case: &Case, is_wanted: impl Fn(&str) -> bool) -> Option<Site> {
-    case.sites_where(ERRORS, |stack| is_wanted(stack.target())).into_iter().next()
-}
-
 fn errors(case: &Case) -> Option<Finding> {
     // The JVM itself makes and catches linkage errors while it links method handles and looks for classes.
     let is_routine = |class: &str| {
@@ -106,7 +103,6 @@ fn errors(case: &Case) -> Option<Finding> {
             "NoSuchFieldError",
             "NoClassDefFoundError",
             "LookaheadSuccess",
-            "OutOfMemoryError",
             "IncompatibleClassChangeError",
             "LinkageError",
             "UnsatisfiedLinkError",
@@ -114,7 +110,11 @@ fn errors(case: &Case) -> Option<Finding> {
         .iter()
         .any(|it| class.ends_with(it))
     };
-    let site = errors_where(case, |class| !is_routine(class)).filter(|site| site.is_application && site.samples > 1)?;
+    let site = case
+        .sites_where(ERRORS, |stack| !is_routine(stack.target()))
+        .into_iter()
+        .next()
+        .filter(|site| site.is_application && site.samples > 1)?;
     let title = format!("{} throws {} {}", site.name(), class(site.target()), times(site.samples as usize));
     let finding = Finding::new(
         title,
@@ -125,27 +125,35 @@ fn errors(case: &Case) -> Option<Finding> {
 }
 
 fn out_of_memory(case: &Case) -> Option<Finding> {
-    let site = errors_where(case, |class| class.ends_with("OutOfMemoryError")).filter(|site| site.is_application);
     let is_dumped = case.events("HeapDump").iter().any(|it| it.is("onOutOfMemoryError"))
         || case.all("DumpReason").iter().any(|it| it.text("reason").to_lowercase().contains("out of memory"));
-    let title = format!(
-        "The JVM ran out of memory{}",
-        site.as_ref().map(|site| format!(" in {}", site.name())).unwrap_or_default()
-    );
-    let hypothesis =
-        "The place that failed is seldom the cause. Run with -XX:+HeapDumpOnOutOfMemoryError, and give jheft the dump.";
-    (site.is_some() || is_dumped)
-        .then(|| Finding::new(title, hypothesis, case.more_gc()).fatal().at("Where it failed", site.as_ref()))
+    let limit = case.setting("GCHeapConfiguration", "maxSize").unwrap_or(f64::INFINITY);
+    let is_vain =
+        |it: &Collection| it.is_full() && it.heap_after_bytes.is_some_and(|after| after as f64 >= 0.9 * limit);
+    let is_exhausted = case.collections.windows(2).any(|pair| pair.iter().all(is_vain));
+    let site = case.alloc_sites.first().filter(|site| site.share >= 0.5);
+    let place = site.map(|site| format!(", with {} allocating most", site.name())).unwrap_or_default();
+    let fact = if is_dumped {
+        "A dump was made for an OutOfMemoryError.".into()
+    } else {
+        format!("Two full collections in a row left it over 90% of its {}.", bytes(limit))
+    };
+    let hypothesis = "What is live does not fit. Run with -XX:+HeapDumpOnOutOfMemoryError, and give jheft the dump to see what retains it.";
+    let finding = Finding::new(format!("The heap ran out{place}"), hypothesis, case.more_gc())
+        .fatal()
+        .fact(fact)
+        .at("Most allocation", site);
+    (is_dumped || is_exhausted)
+        .then(|| finding.explaining(GC_SYMPTOMS).explaining(&["heap-nearly-full"]).explaining_nearby(WORK_SYMPTOMS))
 }
 
 fn crash(case: &Case) -> Option<Finding> {
-    let reasons = ["Shutdown", "DumpReason"]
-        .into_iter()
-        .flat_map(|event| case.all(event).iter().map(move |it| (event, it.text("reason"))));
-    let (event, reason) = reasons
-        .into_iter()
-        .find(|(_, reason)| ["VM Error", "Crash", "Core dump"].iter().any(|it| reason.contains(it)))?;
+    let (event, reason) = case.crash()?;
     let hypothesis =
         "Read the hs_err_pid file in its working directory. Native libraries and Unsafe are the usual causes.";
-    Some(Finding::new(format!("The JVM crashed: {}", code(reason)), hypothesis, case.more_events(event)).fatal())
+    Some(
+        Finding::new("The JVM crashed", hypothesis, case.more_events(event))
+            .fatal()
+            .fact(format!("Its reason for ending: {}.", code(reason))),
+    )
 }

@@ -26,7 +26,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "finalizers",
-        about: "Application classes whose `finalize` method runs. A warning from 1,000 objects a second.",
+        about: "Application classes whose `finalize` method runs. A warning from 1,000 objects a second, or when thousands wait and few are done.",
         reads: &[("FinalizerStatistics", &["finalizableClass", "objects", "totalFinalizersRun"])],
         peers: &["FinalizersRun"],
         check: |case| one(finalizers(case)),
@@ -105,7 +105,13 @@ fn by_object_counts(case: &Case) -> Option<Finding> {
     let title = format!("{} takes {}, {} of the counted heap", class(largest), bytes(size), percent(size / all));
     let finding =
         Finding::new(title, "A heap dump shows what retains them: `jheft dump heap`.", case.more_events("ObjectCount"));
-    (size / all >= 0.5).then_some(finding)
+    (size / all >= 0.5).then(|| {
+        finding.table(
+            "Largest classes",
+            ["Class", "Size"],
+            classes.iter().take(3).map(|(name, size)| [(*name).to_owned(), bytes(*size)]),
+        )
+    })
 }
 
 fn nearly_full(case: &Case) -> Option<Finding> {
@@ -129,6 +135,7 @@ fn nearly_full(case: &Case) -> Option<Finding> {
         Finding::new(title, hypothesis, case.more_gc())
             .costing(live / limit, "the heap")
             .fault_if(true)
+            .fact("By the last three collections of the whole heap.")
             .explaining(GC_SYMPTOMS),
     )
 }
@@ -143,7 +150,8 @@ fn finalizers(case: &Case) -> Option<Finding> {
     let rate = run / (case.age_seconds()? + case.seconds);
     let title = format!("{} was finalized {} times, {} a second", class(name), number(run), number(rate));
     let hypothesis = "An object with a finalize method survives an extra collection and waits for one thread. Use try-with-resources, or a Cleaner.";
-    let finding = Finding::new(title, hypothesis, case.more_events("FinalizerStatistics")).fault_if(rate >= 1000.0);
+    let finding = Finding::new(title, hypothesis, case.more_events("FinalizerStatistics"))
+        .fault_if(rate >= 1000.0 || most.number("objects") >= Some((10.0 * run).max(5000.0)));
     Some(
         finding
             .facts(

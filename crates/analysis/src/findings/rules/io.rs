@@ -26,7 +26,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "child-processes",
-        about: "The method that starts other programs. A warning from five a second.",
+        about: "The method that starts other programs. A warning from 25, at five a second.",
         profiles: &[PROCESSES],
         peers: &["ProcessStarted"],
         check: |case| one(processes(case)),
@@ -138,7 +138,7 @@ fn processes(case: &Case) -> Option<Finding> {
     );
     Some(
         finding
-            .fault_if(rate >= 5.0)
+            .fault_if(rate >= 5.0 && site.samples >= 25)
             .at("Heaviest stack", &site)
             .explaining(&["thread-churn"])
             .explaining_nearby(WORK_SYMPTOMS),

@@ -28,7 +28,7 @@ pub(super) const RULES: &[Rule] = &[
         name: "heap-leak",
         about: "A heap that is fuller after each collection, with the method that allocates the survivors and, given a heap \
                 dump, what retains them. A warning from 8 MiB of steady growth. Young collections leave old garbage too, so \
-                with only those it takes a heap dump, or half of all that is allocated surviving.",
+                with only those it takes a heap dump, half of all that is allocated surviving, or a heap that is half full.",
         reads: &[("OldObjectSample", &["object.type", "root.description", "root.system"])],
         profiles: &[SURVIVORS],
         peers: &["IncreasingLiveSet"],
@@ -45,7 +45,7 @@ pub(super) const RULES: &[Rule] = &[
             ("GCHeapSummary", &["heapSpace.committedSize"]),
         ],
         profiles: &[UNFREED],
-        check: |case| one(direct_buffers(case).or_else(|| native(case))),
+        check: |case| one(native(case)),
         ..RULE
     },
 ];
@@ -75,7 +75,12 @@ fn heap(case: &Case) -> Option<Finding> {
     let retainer = case.heaps.last().and_then(|heap| heap.report.retainers.as_ref()?.first());
     // A dump holds only what is live, so it settles what young collections cannot.
     let retainer = retainer.filter(|it| it.retained_bytes as f64 >= trend.growth() / 3.0 && it.share >= 0.2);
-    if !(trend.is_steady || retainer.is_some()) || trend.growth() < 4.0 * MIB {
+    // A program that has loaded its data stops collecting, so the last points still rise.
+    let gap = points.windows(2).map(|pair| pair[1].0.saturating_sub(pair[0].0)).max()?;
+    let has_stopped =
+        case.span.end.saturating_sub(points.last()?.0) > gap.saturating_mul(3).max((case.seconds * 2.5e8) as i64);
+    let is_exhausted = case.setting("GCHeapConfiguration", "maxSize").is_some_and(|limit| trend.last >= 0.85 * limit);
+    if !(trend.is_steady && (!has_stopped || is_exhausted) || retainer.is_some()) || trend.growth() < 4.0 * MIB {
         return None;
     }
     let samples = case.events("OldObjectSample");
@@ -111,7 +116,12 @@ fn heap(case: &Case) -> Option<Finding> {
     let root = samples.iter().map(|it| it.text("root.description")).find(|text| !text.is_empty());
     let finding = Finding::new(title, hypothesis, case.more_gc())
         .costing(trend.growth() / trend.last, "the live heap")
-        .fault_if(retainer.is_some() || is_large && (is_proven || survives) && trend.growth() >= trend.first / 10.0)
+        .fault_if(
+            retainer.is_some()
+                || is_large
+                    && (is_proven || survives || limit.is_some_and(|limit| trend.last >= limit / 2.0))
+                    && trend.growth() >= trend.first / 10.0,
+        )
         .fact(format!(
             "By the heap's use after {}.",
             counted(points.len(), if is_whole_heap { "whole-heap collection" } else { "collection" })
@@ -194,16 +204,18 @@ fn metaspace(case: &Case) -> Option<Finding> {
     Some(if ran_out { finding.fatal() } else { finding })
 }
 
-fn direct_buffers(case: &Case) -> Option<Finding> {
+/// `is_growing` if the process as a whole is.
+fn direct_buffers(case: &Case, is_growing: bool) -> Option<Finding> {
     let mut points = case.series("DirectBufferStatistics", "memoryUsed");
-    if let (Some(age), true) = (case.age_seconds().filter(|&age| age < 2.0), points.len() < 3) {
+    if let (Some(age), true) = (case.age_seconds().filter(|&age| age < 2.0 || case.is_from_launch()), points.len() < 3)
+    {
         points.insert(0, (case.span.start.saturating_sub((age * 1e9) as i64), 0.0));
     }
     let trend =
         Trend::of(&points).filter(|trend| (trend.is_steady || points.len() == 2) && trend.growth() >= 16.0 * MIB)?;
     let site = case.caller_of(&["ByteBuffer.allocateDirect", "DirectByteBuffer.<init>"]);
     // Two points cannot tell a leak from a pool that was filled once, but samples of the allocations can.
-    let is_sure = trend.is_steady || site.as_ref().is_some_and(|site| site.samples >= 3);
+    let is_sure = trend.is_steady || is_growing || site.as_ref().is_some_and(|site| site.samples >= 3);
     let title = format!(
         "Direct buffers grow from {} to {}{}",
         bytes(trend.first),
@@ -227,6 +239,11 @@ fn direct_buffers(case: &Case) -> Option<Finding> {
 }
 
 fn native(case: &Case) -> Option<Finding> {
+    let other = beyond_the_heap(case);
+    direct_buffers(case, other.is_some()).or(other)
+}
+
+fn beyond_the_heap(case: &Case) -> Option<Finding> {
     let is_large = |trend: &Trend| trend.is_steady && trend.growth() >= 64.0 * MIB;
     let usage = case.events("NativeMemoryUsage");
     let kinds = tally(usage.iter().map(|it| (it.text("type"), 1.0)))
@@ -255,7 +272,7 @@ fn native(case: &Case) -> Option<Finding> {
         Some(("The process's memory, beyond its heap,".to_owned(), trend, "ResidentSetSize"))
     };
     let unfreed = case.site(UNFREED).filter(|site| site.amount >= 64.0 * MIB);
-    let hypothesis = "Native code allocates and does not free. Close Inflaters, Deflaters and other native resources; \
+    let hypothesis = "Native memory is allocated and not freed. Drop or pool direct buffers, and close Inflaters and the like; \
                       `jheft record --engine async --event native` shows who allocates.";
     let finding = match (tracked.max_by(|a, b| a.1.growth().total_cmp(&b.1.growth())).or_else(resident), &unfreed) {
         (Some((what, trend, event)), _) => {
@@ -270,6 +287,7 @@ fn native(case: &Case) -> Option<Finding> {
         }
         (None, None) => return None,
     };
+    let buffers = case.setting("DirectBufferStatistics", "memoryUsed").filter(|&used| used >= 16.0 * MIB);
     let site =
         unfreed.or_else(|| case.caller_of(&["DirectByteBuffer.<init>", "Unsafe.allocateMemory", "flater.<init>"]));
     let title = format!(
@@ -277,5 +295,12 @@ fn native(case: &Case) -> Option<Finding> {
         finding.title,
         allocated_in(site.as_ref().filter(|site| !finding.title.contains(&site.name())))
     );
-    Some(Finding { title, ..finding }.fault_if(true).at("Where it is allocated", site.as_ref()))
+    Some(
+        Finding { title, ..finding }
+            .fault_if(true)
+            .fact(buffers.map_or("The heap does not account for it.".into(), |used| {
+                format!("Direct buffers hold {} of it.", bytes(used))
+            }))
+            .at("Where it is allocated", site.as_ref()),
+    )
 }

@@ -6,7 +6,7 @@ use crate::findings::words::{bytes, number, percent};
 pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "container-throttling",
-        about: "Scheduler periods in which the container had used up its CPU quota. A warning from a fifth of them.",
+        about: "Scheduler periods in which the container had used up its CPU quota. A warning from a fifth of them or, where one reading covers the container's whole life, from half.",
         reads: &[("ContainerCPUThrottling", &["cpuElapsedSlices", "cpuThrottledSlices", "cpuThrottledTime"])],
         check: |case| one(throttling(case)),
         ..RULE
@@ -32,9 +32,13 @@ fn throttling(case: &Case) -> Option<Finding> {
     let quota = case
         .setting("ContainerConfiguration", "cpuQuota")
         .zip(case.setting("ContainerConfiguration", "cpuSlicePeriod"));
-    let title = format!("The container was throttled in {} of its scheduler periods", percent(share));
+    let is_now = case.events("ContainerCPUThrottling").len() > 1;
+    let when = if is_now { "" } else { " since it started" };
+    let title = format!("The container was throttled in {} of its scheduler periods{when}", percent(share));
     let hypothesis = "All threads stop once the quota is spent, which adds to every latency. Raise the CPU limit, or run fewer threads at once.";
-    let finding = Finding::new(title, hypothesis, case.more_events("ContainerCPUThrottling")).fault_if(share >= 0.2);
+    let finding = Finding::new(title, hypothesis, case.more_events("ContainerCPUThrottling"))
+        .fault_if(share >= if is_now { 0.2 } else { 0.5 })
+        .fact(format!("Of {} periods.", number(periods)));
     Some(
         Finding { weight: share, ..finding }
             .facts(quota.map(|(quota, period)| format!("Its limit is {} cores.", number(quota / period)))),
@@ -56,5 +60,9 @@ fn low_memory(case: &Case) -> Option<Finding> {
     let hypothesis = "The system will swap it or end it. Lower -Xmx to leave room for threads, classes and buffers, or raise the limit.";
     let finding = Finding::new(title, hypothesis, case.more_events("ResidentSetSize"))
         .fault_if(size >= 0.95 * limit || swapped.is_some());
-    Some(finding.facts(swapped.map(|swapped| format!("{} went to swap meanwhile.", bytes(swapped)))))
+    Some(
+        finding
+            .fact(format!("That is {}.", percent(size / limit)))
+            .facts(swapped.map(|swapped| format!("{} went to swap meanwhile.", bytes(swapped)))),
+    )
 }

@@ -45,7 +45,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "secrets",
-        about: "Passwords and tokens in the recording's arguments, properties or environment. Only their number is shown. Never a warning.",
+        about: "Passwords and tokens in the recording's arguments, properties or environment. Only their names are shown. Never a warning.",
         reads: &[("InitialEnvironmentVariable", &["key", "value"])],
         peers: &["PasswordsInArguments", "PasswordsInEnvironment", "PasswordsInSystemProperties"],
         check: |case| one(secrets_held(case)),
@@ -84,7 +84,10 @@ fn option_name(option: &str) -> Option<&str> {
 }
 
 fn flags(case: &Case) -> Vec<Finding> {
-    let finding = |title: String, advice: &str| Finding::new(title, advice, case.more_events("JVMInformation"));
+    let finding = |title: String, advice: &str| {
+        Finding::new(title, advice, case.more_events("JVMInformation"))
+            .fact("From the options and properties that the JVM started with.")
+    };
     let given = UNWISE.iter().filter(|(start, ..)| case.options().any(|option| option.starts_with(start)));
     let mut findings: Vec<_> =
         given.map(|(start, does, advice)| finding(format!("{} {does}", code(start)), advice)).collect();
@@ -158,14 +161,17 @@ fn agents(case: &Case) -> Option<Finding> {
     let title = format!("{} in this JVM: {}", counted(names.len(), "agent"), listed(&names));
     let hypothesis =
         "Agents change the code that runs, and can get in each other's way. Compare with a run without them.";
-    (names.len() > 1 || agents().any(|it| it.is("dynamic")))
-        .then(|| Finding::new(title, hypothesis, case.more("print", "--events '*Agent'", "events")))
+    (names.len() > 1 || agents().any(|it| it.is("dynamic"))).then(|| {
+        Finding::new(title, hypothesis, case.more("print", "--events '*Agent'", "events"))
+            .fact(format!("Loaded after the start: {}.", agents().filter(|it| it.is("dynamic")).count()))
+    })
 }
 
 fn pid_1(case: &Case) -> Option<Finding> {
     let hypothesis = "Process 1 inherits orphaned processes, and the JVM does not reap them. Run it under an init, as `docker run --init` does.";
     let finding = || {
         Finding::new("The JVM is process 1 and starts other processes", hypothesis, case.more_events("ProcessStart"))
+            .fact(format!("It started {}.", case.all("ProcessStart").len()))
     };
     (case.run.as_ref()?.pid == Some(1) && !case.all("ProcessStart").is_empty()).then(finding)
 }
@@ -175,11 +181,17 @@ fn secrets_held(case: &Case) -> Option<Finding> {
     let is_secret = |key: &str, value: &str| {
         !value.trim_matches('*').is_empty() && secrets::is_secret_name(key) || secrets::mask(value) != value
     };
-    let keys: rustc_hash::FxHashSet<_> =
-        pairs.filter(|it| is_secret(it.text("key"), it.text("value"))).map(|it| it.text("key")).collect();
+    let keys: std::collections::BTreeSet<_> = pairs
+        .filter(|it| it.text("key") != "PWD" && is_secret(it.text("key"), it.text("value")))
+        .map(|it| it.text("key"))
+        .collect();
     let in_arguments =
         ["jvmArguments", "javaArguments"].iter().any(|field| is_secret("", case.text("JVMInformation", field)));
     let count = Some(keys.len().max(in_arguments.into())).filter(|&count| count > 0)?;
     let title = format!("The recording holds what looks like {}", counted(count, "secret"));
-    Some(Finding::new(title, "Share only a scrubbed copy.", case.more("scrub", "", "events")))
+    let places = keys.into_iter().chain(in_arguments.then_some("the command line"));
+    Some(
+        Finding::new(title, "Share only a scrubbed copy.", case.more("scrub", "", "events"))
+            .fact(format!("In {}.", listed(places))),
+    )
 }

@@ -57,7 +57,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "safepoint",
-        about: "Pauses other than collections: VM operations such as thread dumps and biased lock revocation, and the wait \
+        about: "Pauses other than collections: VM operations such as thread and heap dumps and biased lock revocation, and the wait \
                 for threads to stop. A warning from 5% of the time, or from one of 500 ms.",
         reads: &[("ExecuteVMOperation", &["operation", "safepoint", "caller"]), ("SafepointBegin", &[])],
         peers: &["VMOperations", "biasedLockingRevocation", "biasedLockingRevocationPause"],
@@ -79,11 +79,8 @@ fn heap_fact(case: &Case) -> Option<String> {
 }
 
 fn full(case: &Case) -> Option<Finding> {
-    let is_full = |it: &Collection| {
-        it.name.as_deref().is_some_and(|name| ["G1Full", "SerialOld", "ParallelOld", "PSMarkSweep"].contains(&name))
-    };
     let chosen = Chosen::of(case, |it| {
-        is_full(it) && !is_requested(it) && it.cause.as_ref().is_none_or(|it| !it.contains("Metadata"))
+        it.is_full() && !is_requested(it) && it.cause.as_ref().is_none_or(|it| !it.contains("Metadata"))
     })?;
     let avoids = ["G1Old", "ConcurrentMarkSweep"].contains(&case.text("GCConfiguration", "oldCollector"));
     let title = format!("{} {}", counted(chosen.count, "full collection"), chosen.paused());
@@ -170,7 +167,12 @@ fn failures(case: &Case) -> Option<Finding> {
         ["EvacuationFailed", "PromotionFailed", "ConcurrentModeFailure"].map(|event| (case.events(event).len(), event));
     let (count, event) = events.into_iter().max().filter(|(count, _)| *count > 0)?;
     let title = format!("The collector found no room for surviving objects {}", times(count));
-    Some(Finding::new(title, MORE_ROOM, case.more_events(event)).fault_if(count >= 3).facts(heap_fact(case)))
+    Some(
+        Finding::new(title, MORE_ROOM, case.more_events(event))
+            .fault_if(count >= 3)
+            .fact(format!("By its jdk.{event} events."))
+            .facts(heap_fact(case)),
+    )
 }
 
 fn parallelism(case: &Case) -> Option<Finding> {
@@ -180,13 +182,16 @@ fn parallelism(case: &Case) -> Option<Finding> {
     let title = format!("Collections took {} but got only {} of CPU time", time(real), time(used));
     let hypothesis = "The collector's threads waited for a core or for swapped memory. Look at other processes and the container's limits.";
     Some(
-        Finding::new(title, hypothesis, case.more_events("GCCPUTime")).costing(lost, "the time").fault_if(lost >= 0.05),
+        Finding::new(title, hypothesis, case.more_events("GCCPUTime"))
+            .costing(lost, "the time")
+            .fault_if(lost >= 0.05)
+            .fact(format!("{} of the time is lost so.", percent(lost))),
     )
 }
 
 fn safepoints(case: &Case) -> Vec<Finding> {
     let is_collection = |name: &str| {
-        ["GC", "Collect", "G1", "CMS", "Shenandoah", "Heap", "JFR"].iter().any(|it| name.contains(it))
+        ["GC", "Collect", "G1", "CMS", "Shenandoah", "JFRCheckpoint", "JFRSafepoint"].iter().any(|it| name.contains(it))
             || name.starts_with(['Z', 'X'])
     };
     let operations = case
@@ -219,13 +224,7 @@ fn safepoints(case: &Case) -> Vec<Finding> {
         let finding = finding(what, hypothesis, "ExecuteVMOperation", own.map(|it| it.seconds).collect())?;
         Some(finding.facts(caller).at("The caller", site.as_ref()).explaining_nearby(super::WORK_SYMPTOMS))
     });
-    // Where operations are recorded apart, the beginning of a safepoint is only the wait for threads to stop.
-    let is_old = case
-        .text("JVMInformation", "jvmVersion")
-        .split("JRE")
-        .nth(1)
-        .is_none_or(|it| ["(1.8", "(1.7", "(9", "(10", "(11", "(12"].iter().any(|old| it.contains(old)));
-    let waits = case.events("SafepointBegin").iter().filter(|_| !is_old).map(|it| it.seconds).collect();
+    let waits = case.events("SafepointBegin").iter().map(|it| it.seconds).collect();
     let hypothesis = "One thread is slow to stop: a long counted loop, a huge array copy, or a host with too few cores. -Xlog:safepoint shows each.";
     worst
         .into_iter()

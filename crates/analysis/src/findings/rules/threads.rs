@@ -7,7 +7,7 @@ use crate::findings::sites::tally;
 use crate::findings::trend::Trend;
 use crate::findings::waits::{is_socket_frame, waits_for_answer};
 use crate::findings::words::{code, counted, listed, method, number};
-use crate::threads::Activity;
+use crate::threads::{Activity, pool_name};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -25,8 +25,8 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "thread-growth",
-        about: "A number of threads that keeps rising, with the method that starts them. A warning from 25 more threads.",
-        reads: &[("JavaThreadStatistics", &["activeCount", "accumulatedCount"])],
+        about: "A number of threads that keeps rising, with the method that starts them. A warning from 25 more threads, unless they fill one pool of a young JVM.",
+        reads: &[("JavaThreadStatistics", &["activeCount", "accumulatedCount"]), ("ThreadStart", &["thread"])],
         profiles: &[STARTS],
         check: |case| one(growth(case)),
         ..RULE
@@ -131,6 +131,14 @@ fn growth(case: &Case) -> Option<Finding> {
         .site(STARTS)
         .filter(|site| site.share >= 0.3)
         .or_else(|| case.caller_of(&["java.lang.Thread.<init>", "java.lang.Thread.start"]));
+    // A pool of fixed size starts a thread for each task until it is full.
+    let names = tally(case.events("ThreadStart").iter().map(|it| (pool_name(it.text("thread")), 1.0)));
+    let is_one_pool = names.first().is_some_and(|(_, count)| *count >= 0.9 * (last - first))
+        && starter
+            .as_ref()
+            .is_some_and(|site| site.stack.iter().any(|frame| frame.ends_with("ThreadPoolExecutor.addWorker")));
+    let is_busy = crowd.is_some_and(|group| group.activity != Activity::Idle);
+    let is_filling = is_one_pool && !is_busy && last <= 250.0 && case.age_seconds().is_some_and(|age| age < 120.0);
     let waiting_in =
         crowd.and_then(|group| case.code.blame_in(&group.frames)).filter(|site| jheft_profile::is_site(site));
     let place = match (&starter, waiting_in) {
@@ -142,7 +150,8 @@ fn growth(case: &Case) -> Option<Finding> {
     let hypothesis = "Threads or pools are made and never ended. Share one bounded pool, and shut down what is made for a single task.";
     let finding = Finding::new(title, hypothesis, more)
         .costing((last - first) / last, "threads")
-        .fault_if(last - first >= MORE_THREADS && last >= 1.2 * first)
+        .fault_if(last - first >= MORE_THREADS && last >= 1.2 * first && !is_filling)
+        .fact(format!("{} more threads were alive at the end than at the start.", number(last - first)))
         .blaming(waiting_in)
         .facts(pool.map(|(name, first, last)| format!("Those named {} went from {first} to {last}.", code(name))))
         .at("Started by", starter.as_ref())
@@ -163,6 +172,8 @@ fn churn(case: &Case) -> Option<Finding> {
         number(rate)
     );
     let hypothesis = "Each task gets a thread of its own, which is costly to start. Use a pool, or virtual threads.";
-    let finding = Finding::new(title, hypothesis, case.more_of(STARTS, site.as_ref())).fault_if(rate >= 100.0);
+    let finding = Finding::new(title, hypothesis, case.more_of(STARTS, site.as_ref()))
+        .fault_if(rate >= 100.0)
+        .fact(format!("About {} in all.", number(rate * case.seconds)));
     Some(finding.at("Started by", site.as_ref()).explaining_nearby(WORK_SYMPTOMS))
 }
