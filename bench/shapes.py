@@ -128,6 +128,10 @@ class Timing:
     failure: str = ""
 
     @property
+    def command(self) -> str:
+        return self.job.split()[0]
+
+    @property
     def seconds_a_megabyte(self) -> float:
         return self.costs[-1].seconds / self.megabytes[-1]
 
@@ -155,9 +159,10 @@ def time_shape(name: str, jheft: Path, rounds: int, only: str) -> Iterator[Timin
 def flags_of(timing: Timing, all_timings: list[Timing]) -> list[str]:
     usual, tenfold = timing.costs
     done = [it for it in all_timings if not it.failure]
+    other_formats = [it for it in done if (it.shape, it.command) == (timing.shape, timing.command)]
+    other_shapes = [it for it in done if it.job == timing.job]
     neighbours = min(
-        median(it.seconds_a_megabyte for it in done if it.shape == timing.shape),
-        median(it.seconds_a_megabyte for it in done if it.job == timing.job),
+        median(it.seconds_a_megabyte for it in group) for group in [other_formats, other_shapes]
     )
     is_far_slower = timing.seconds_a_megabyte > MAX_TIMES_NEIGHBOURS * neighbours
     checks = {
