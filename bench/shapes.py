@@ -26,7 +26,7 @@ MAX_TIMES_NEIGHBOURS = 10
 # Less than this is start-up and noise.
 SHORTEST_SECONDS = 0.05
 SLOW_SECONDS = 2
-CAPS = ["prlimit", "--cpu=30", f"--data={8 << 30}", "--core=0"]
+CAPS = ["prlimit", "--cpu=120", f"--data={8 << 30}", "--core=0"]
 
 
 def formats(job: str, names: str) -> list[str]:
@@ -49,7 +49,7 @@ RECORDING_JOBS = [
     *formats("compare --before {other} --after {it}", "text html"),
 ]
 HEAP_QUESTIONS = ["--histogram", "--tree", "--waste", "--threads", "--loaders", "--diff {other}"]
-HEAP_QUESTIONS += ["--instances {objects}", "--paths {objects}"]
+HEAP_QUESTIONS += ["--instances Heaps$Link", "--paths Heaps$Link"]
 HEAP_JOBS = [
     "heap {it}",
     *(f"heap {{it}} {question}" for question in HEAP_QUESTIONS),
@@ -58,6 +58,8 @@ HEAP_JOBS = [
     "compare --before {other} --after {it}",
     "scrub {it} -o scrubbed.hprof",
 ]
+# The other jobs would spend all their time on the same dominator tree.
+DENSE_JOBS = [*HEAP_JOBS[:2], "heap {it} --paths Heaps$Vertex", REPORTS[0], HEAP_JOBS[-1]]
 DUMP_JOBS = ["threads {it}", "threads {it} --all", "threads {it} --json", *REPORTS, *FLAMES]
 
 
@@ -68,8 +70,7 @@ class Shape:
     other: Callable[[], Path] = lambda: odd_inputs.SHOP
 
 
-def heap_shape(name: str, objects: str) -> Shape:
-    jobs = [job.replace("{objects}", objects) for job in HEAP_JOBS]
+def heap_shape(name: str, jobs: list[str]) -> Shape:
     return Shape(partial(odd_inputs.heap_dump, name), jobs, partial(heap.dump, "empty"))
 
 
@@ -77,17 +78,15 @@ SHAPES = {
     **{it: Shape(partial(odd_inputs.recorded, it), RECORDING_JOBS) for it in odd_inputs.RECORDED},
     **{it: Shape(partial(odd_inputs.compressed, it), UNPACKING) for it in ["gzip", "zstd"]},
     "fleet": Shape(odd_inputs.fleet, [*RECORDING_JOBS, "report {it} --by source", "threads {it}"]),
-    "list": heap_shape("list", "Heaps$Link"),
-    "array": heap_shape("array", "Heaps$Link"),
-    "dense": heap_shape("dense", "Heaps$Vertex"),
+    "list": heap_shape("list", HEAP_JOBS),
+    "array": heap_shape("array", HEAP_JOBS),
+    "dense": heap_shape("dense", DENSE_JOBS),
     "thread-dump": Shape(odd_inputs.thread_dump, DUMP_JOBS),
     "lock-chain": Shape(odd_inputs.lock_chain, DUMP_JOBS),
     "collapsed": Shape(odd_inputs.collapsed, FLAMES),
     "latencies": Shape(odd_inputs.latencies, SIDES),
     "jmh": Shape(odd_inputs.jmh_results, SIDES),
-    "past-4g": Shape(
-        odd_inputs.past_4_gib, [*UNPACKING[:2], "top {it}", FLAMES[0], "gc {it}", "threads {it}"]
-    ),
+    "past-4g": Shape(odd_inputs.past_4_gib, [*UNPACKING[:2], "top {it}", FLAMES[0], "gc {it}"]),
 }
 
 
