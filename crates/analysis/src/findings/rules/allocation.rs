@@ -10,7 +10,7 @@ use crate::findings::words::{bytes, percent};
 pub(super) const RULES: &[Rule] = &[Rule {
     name: "allocation-pressure",
     about: "The method that allocates most bytes, and their classes. A warning when it makes half of them at 150 MiB a \
-            second, or 30% while the collector pauses the program for 5% of the time. Without allocation events, it goes \
+            second, or 30% while ten or more collections pause the program for 5% of the time. Without allocation events, it goes \
             by the allocations that started collections.",
     profiles: &[STARTS_GC],
     peers: &["Allocations.class", "Allocations.thread", "GcFreedRatio", "TlabAllocationRatio"],
@@ -33,7 +33,10 @@ fn pressure(case: &Case) -> Vec<Finding> {
     };
     let findings = sites.iter().enumerate().filter(|(_, site)| site.samples >= 5).filter_map(|(rank, site)| {
         let is_fault = site.share >= 0.5 && site.share * rate >= 150.0 * MIB && case.seconds >= 1.0
-            || site.share >= 0.3 && site.share * rate >= 10.0 * MIB && case.paused_share() >= 0.05;
+            || site.share >= 0.3
+                && site.share * rate >= 10.0 * MIB
+                && case.paused_share() >= 0.05
+                && case.collections.len() >= 10;
         let is_notable = rank == 0 && site.share >= 0.2 && site.share * rate >= 10.0 * MIB;
         (is_fault || is_notable).then(|| finding(case, site, rate, wanted).fault_if(is_fault))
     });

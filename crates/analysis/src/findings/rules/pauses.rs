@@ -19,7 +19,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "gc-overhead",
-        about: "The share of the time that collections pause the program. A warning from 10%.",
+        about: "The share of the time that collections which nobody asked for pause the program. A warning from 10%.",
         peers: &["GcPauseRatio", "HighGc", "ApplicationHalts"],
         check: |case| one(overhead(case)),
         ..RULE
@@ -96,7 +96,7 @@ fn full(case: &Case) -> Option<Finding> {
 }
 
 fn overhead(case: &Case) -> Option<Finding> {
-    let chosen = Chosen::of(case, |_| true).filter(|it| it.paused_share >= 0.05 && it.count >= 3)?;
+    let chosen = Chosen::of(case, |it| !is_requested(it)).filter(|it| it.paused_share >= 0.05 && it.count >= 3)?;
     let causes = tally(
         case.collections.iter().filter_map(|it| Some(((it.name.as_ref()?, it.cause.as_ref()?), it.pause_nanos as f64))),
     );
