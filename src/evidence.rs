@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use jheft_attach::{Jvm, Product};
 use jheft_jfr::Chunk;
+use jheft_share::drafts::{self, Watch};
 use tempfile::NamedTempFile;
 
 use crate::output;
@@ -100,16 +101,14 @@ impl Destination {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 
-    fn draft(&self) -> anyhow::Result<NamedTempFile> {
-        tempfile::Builder::new()
-            .prefix("jheft-")
-            .tempfile_in(self.folder())
+    fn draft(&self) -> anyhow::Result<(NamedTempFile, Watch)> {
+        drafts::watched(|| tempfile::Builder::new().prefix("jheft-").tempfile_in(self.folder()))
             .with_context(|| format!("cannot write {}", self.path.display()))
     }
 
     /// Gives where the content went, which is elsewhere if the name was taken meanwhile.
     pub fn save(&self, fill: impl FnOnce(&mut NamedTempFile) -> anyhow::Result<()>) -> anyhow::Result<PathBuf> {
-        let mut draft = self.draft()?;
+        let (mut draft, _watch) = self.draft()?;
         fill(&mut draft).with_context(|| format!("cannot write {}", self.path.display()))?;
         jheft_input::check_none_shrank()?;
         let path = match if self.force { draft.persist(&self.path) } else { draft.persist_noclobber(&self.path) } {

@@ -8,11 +8,13 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from support.chunks import split_into_chunks
 from support.collectors import assert_collections
-from support.command import attempt, data, event_counts, flame, printed
-from support.jfr import assert_same_items, jfr_events
+from support.command import data, event_counts, flame, jheft, printed
+from support.jfr import assert_same_items, epoch_nanos, jfr, jfr_events, values_of
+from support.leaks import mission_control_counts
 
 CORPUS = Path(os.environ["JHEFT_CORPUS"])
 PYROSCOPE = CORPUS / "jfr/jfr-parser"
@@ -65,11 +67,70 @@ def test_event_totals_equal_the_manifests(name):
     )
 
 
-@pytest.mark.parametrize("name", VERSION_0_9)
-def test_format_0_9_is_refused_by_name(name):
-    outcome = attempt("summary", CORPUS / name)
-    assert outcome.status == 2
-    assert "0.9" in outcome.stderr
+def test_format_0_9_has_the_events_that_mission_control_finds():
+    paths = [
+        CORPUS / name for name in VERSION_0_9 if "R28" not in name
+    ]  # It renames none of JRockit's.
+    for path, expected in zip(paths, mission_control_counts(*paths), strict=True):
+        found = event_counts(path)
+        # It makes a setting of every field, where we leave out those that do not apply.
+        names = {name for name in expected if name.startswith("jdk.")} - {"jdk.ActiveSetting"}
+        assert {name: found.get(name) for name in names} == {name: expected[name] for name in names}
+
+
+def printout_events(path):
+    """Mission Control's printout, whose text is not escaped and so is no XML."""
+    for name, body in re.findall(
+        r'^<event name="[^"]*" path="([^"]*)">(.*?)^</event>',
+        path.read_text(),
+        re.DOTALL | re.MULTILINE,
+    ):
+        fields = dict(re.findall(r'^  <\(?(\w+)\)? name="[^"]*">(.*)</', body, re.MULTILINE))
+        frames = re.findall(r'<frame method="[^#]*#([^(]*)\(.* line="(-?\d+)"', body)
+        yield name, fields, [(method, int(line)) for method, line in frames]
+
+
+@pytest.mark.parametrize("name", ["7u40", "8u0", "8u60"])
+def test_format_0_9_equals_mission_controls_printout(name):
+    path = CORPUS / f"jfr/jmc/{name}.jfr"
+    ours = printed(path, "--stack-depth", "1000")
+    compared = 0
+    for event_type, fields, frames in printout_events(path.with_suffix(".jfr.printout.txt")):
+        if event_type == "jdk.ActiveSetting" or not event_type.startswith("jdk."):
+            continue
+        start = int(fields.get("startTime", fields["endTime"]).split()[0])
+        amounts = {
+            key: int(it[1])
+            for key, text in fields.items()
+            if (it := re.fullmatch(r"(-?\d+) B", text))
+        }
+
+        def is_same(event, start=start, amounts=amounts, frames=frames, fields=fields):
+            stack = (event.get("stackTrace") or {"frames": []})["frames"]
+            thread = event.get("eventThread") or event.get("sampledThread")
+            return (
+                abs(epoch_nanos(event["startTime"]) - start) < 1000
+                and all(event[key] == amount for key, amount in amounts.items())
+                and [(it["method"]["name"], it["lineNumber"]) for it in stack] == frames
+                and (not thread or thread["osName"] == fields["eventThread"])
+            )
+
+        assert any(map(is_same, values_of(ours, event_type))), (event_type, fields)
+        compared += 1
+    assert compared > 100
+
+
+@pytest.mark.parametrize("name", REFERENCES)
+def test_scrub_and_export_keep_every_profile(name, tmp_path):
+    path, copy = CORPUS / name, tmp_path / "copy.jfr"
+    jheft("scrub", path, copy)
+    jfr("summary", copy)
+    jheft("export", path, "-o", tmp_path)
+    samples = pq.read_table(tmp_path / "samples.parquet").group_by("profile")
+    for row in samples.aggregate([("weight", "sum")]).to_pylist():
+        profile = flame(path, "-p", row["profile"])
+        assert row["weight_sum"] == profile.total
+        assert flame(copy, "-p", row["profile"]) == profile
 
 
 def expected_leaves(recording, kind, column):

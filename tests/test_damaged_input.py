@@ -1,12 +1,17 @@
 """Recordings come from dying JVMs and full disks."""
 
+import gzip
+import json
 import random
 import subprocess
 import time
+from tempfile import mkdtemp
 
 import pytest
-from support.command import attempt, event_counts, flame
+from support import made_up, old_format
+from support.command import BINARY, attempt, event_counts, flame, jheft
 from support.payments import AMOUNTS
+from support.tools import tool
 
 HEADER_BYTES = 68
 STATE_OFFSET = 64
@@ -120,3 +125,93 @@ def test_damage_never_causes_a_panic_or_a_hang(jvms, payments, tmp_path, writer,
             assert outcome.status in (0, 2), f"seed {seed}: {outcome.stderr}"
             assert outcome.stdout or outcome.stderr, f"seed {seed}: neither a result nor a reason"
             assert "panicked" not in outcome.stderr, f"seed {seed}"
+
+
+def capped(tmp_path, content, command):
+    """Within 2 GiB, and 5 s of CPU time, which a busy machine does not use up."""
+    path = tmp_path / "input"
+    path.write_bytes(content)
+    caps = ["prlimit", f"--as={2 << 30}", "--cpu=5", "--core=0"]
+    words = [path if word == "IN" else word for word in command.split()]
+    done = subprocess.run(
+        [*caps, BINARY, *words],
+        cwd=mkdtemp(dir=tmp_path),
+        capture_output=True,
+        timeout=120,
+        check=False,
+    )
+    assert done.returncode in (0, 2), (command, done.stderr)
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+COMMANDS = ["IN", "print IN", "print IN --json", "scrub IN copy", "export IN -o tables"]
+
+
+@pytest.mark.parametrize("name", made_up.READABLE)
+def test_a_twisted_recording_gives_its_sound_event(tmp_path, name):
+    for command in COMMANDS:
+        status, output, errors = capped(tmp_path, made_up.READABLE[name](), command)
+        assert status == 0, errors
+        if "--json" in command:
+            assert json.loads(output)["recording"]["events"][0]["values"]["text"] == "sound"
+
+
+@pytest.mark.parametrize("name", made_up.REFUSED)
+def test_absurd_metadata_is_refused_with_its_reason(tmp_path, name):
+    status, _, errors = capped(tmp_path, made_up.REFUSED[name](), "summary IN")
+    assert (status, name in errors) == (2, True), errors
+
+
+MEBIBYTE = 1 << 20
+# What a file begins with, what is repeated, and to how many MiB it unpacks.
+BOMBS = {
+    "zeros": (b"", b"\0", 63),
+    "newlines": (b"", b"\n", 63),
+    "a gigabyte of zeros": (b"", b"\0", 1000),
+    "a heap of zeros": (b"JAVA PROFILE 1.0.2\0\0\0\0\x08", b"\0", 250),
+    "headers": (b"", made_up.header(69) + b"\0", 31),
+    "old headers": (b"", old_format.shop()[:8], 31),
+    "checkpoints": (made_up.header(2**40), b"\x02\x01", 31),
+    "too many events": (made_up.header(2**40), b"\x02\x20", 250),
+}
+
+
+@pytest.mark.parametrize("name", BOMBS)
+def test_a_compression_bomb_is_an_error(tmp_path, name):
+    opening, piece, mebibytes = BOMBS[name]
+    member = gzip.compress(piece * (MEBIBYTE // len(piece)))
+    status, _, errors = capped(tmp_path, gzip.compress(opening) + member * mebibytes, "IN")
+    assert (status, "input" in errors) == (2, True), errors
+
+
+def test_damage_to_format_0_9_never_causes_a_panic_or_a_hang(tmp_path):
+    for seed in range(60):
+        data = bytearray(old_format.shop())
+        flip_anywhere(data, random.Random(seed))
+        capped(tmp_path, data, COMMANDS[seed % len(COMMANDS)])
+
+
+def test_a_thousand_files_share_their_metadata(payments, tmp_path):
+    """A copy for each would take a gigabyte."""
+    jheft("scrub", payments.path, tmp_path / "small", "--include-events", "test.Payment")
+    data = (tmp_path / "small").read_bytes()
+    chunk = bytearray(data[: chunk_size(data)])
+    fleet = tmp_path / "fleet"
+    fleet.mkdir()
+    for number in range(1100):
+        chunk[32:40] = (number * 10**12).to_bytes(8, "big")
+        (fleet / f"{number}.jfr").write_bytes(chunk)
+    command = [
+        "prlimit",
+        "--nofile=1024",
+        tool("bin/time"),
+        "--format=%M",
+        BINARY,
+        "summary",
+        fleet,
+        "--json",
+    ]
+    done = subprocess.run(command, capture_output=True, timeout=60, check=True)
+    counts = {it["type"]: it["count"] for it in json.loads(done.stdout)["events"]}
+    assert counts["test.Payment"] == 11_000
+    assert int(done.stderr.splitlines()[-1]) < 300 * 1024

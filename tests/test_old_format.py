@@ -20,7 +20,7 @@ def old(tmp_path):
 def test_the_events_are_those_that_mission_control_finds(old):
     (expected,) = mission_control_counts(old)
     found = event_counts(old)
-    assert found["oracle.com.hotspot.jvm.vm.code_sweeper.clean"] == 2
+    assert found["oracle.com.hotspot.jvm.VmCodeSweeperClean"] == 2
     for name in (
         "ExecutionSample",
         "ObjectAllocationInNewTLAB",
@@ -57,7 +57,7 @@ def test_fields_have_todays_names(old):
     assert [frame["lineNumber"] for frame in wait["stackTrace"]["frames"]] == [7, 3]
     assert values_of(events, "jdk.InitialSystemProperty")[0]["value"] == "Zq9-café"
     assert (
-        values_of(events, "oracle.com.hotspot.jvm.vm.code_sweeper.clean")[0]["disconnectedCount"]
+        values_of(events, "oracle.com.hotspot.jvm.VmCodeSweeperClean")[0]["disconnectedCount"]
         == -3
     )
 

@@ -12,6 +12,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    jheft_share::drafts::remove_on_signal()?;
     let destination = Destination::new(args.file)?;
     InputArgs { files: vec![args.repository] }.with(|recordings| destination.save_chunks(recordings.chunks()))
 }

@@ -31,6 +31,7 @@ fn parse_size(text: &str) -> Result<usize, &'static str> {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { file, output: folder, max_chunks, max_size } = args;
+    jheft_share::drafts::remove_on_signal()?;
     let stem = evidence::stem(&file);
     let max_chunks = max_chunks.map_or(if max_size.is_some() { usize::MAX } else { DEFAULT_CHUNKS }, usize::from);
     InputArgs { files: vec![file] }.with(|recordings| {

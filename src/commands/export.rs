@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use jheft_profile::format_count;
-use jheft_share::Export;
+use jheft_share::{Export, drafts};
 
 use crate::args::InputArgs;
 use crate::output;
@@ -52,6 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn write_folder(export: &Export, folder: &Path) -> anyhow::Result<()> {
+    drafts::remove_on_signal()?;
     let written = export.to_parquet(folder).with_context(|| format!("cannot write {}", folder.display()))?;
     let (tables, rows) = (counted(written.tables, "table"), format_count(written.rows.into()));
     output::tell("wrote", &format!("{tables} with {rows} rows in {}", folder.display()));

@@ -79,6 +79,7 @@ impl ChoiceArgs {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, copy, output, choices } = args;
+    jheft_share::drafts::remove_on_signal()?;
     progress::show();
     let (inputs, given) = (Inputs::open(std::slice::from_ref(&input))?, copy.or(output));
     let destination = |ending| Destination::new(given.unwrap_or_else(|| default_path(&input, ending)));

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 /// How every member but the first begins.
 const MEMBER: &[u8] = &[0x1f, 0x8b, 8, 0, 0, 0, 0, 0];
 /// Far above the JVM's block size.
-const LARGEST_BLOCK: u64 = 64 << 20;
+const LARGEST_BLOCK: u64 = 8 << 20;
 
 pub(crate) struct Blocks<'a> {
     rest: &'a [u8],

@@ -1,8 +1,18 @@
 //! The bytes of a user's file, whether it is plain, compressed or piped in.
 //!
+//! [`Input::open`] maps a plain file, and unpacks gzip, zip, zstd and lz4, which it knows by their first bytes. A cut
+//! stream gives what it holds and says so, one that unpacks beyond reason is refused, and a mapped file that shrinks
+//! does not end the process.
+//!
 //! ```
-//! let input = jheft_input::Input::from_bytes("note", b"hello".to_vec());
-//! assert_eq!(input.bytes(), b"hello");
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("threads.txt.zst");
+//! std::fs::write(&path, zstd::encode_all(&b"Full thread dump"[..], 1)?)?;
+//! let input = jheft_input::Input::open(&path)?.remove(0);
+//! assert_eq!(input.bytes(), b"Full thread dump");
+//! assert!(input.loss().is_none() && !input.has_changed());
+//! jheft_input::check_none_shrank()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod blocks;
@@ -16,6 +26,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use memmap2::Mmap;
 use tempfile::{SpooledData, SpooledTempFile};
@@ -24,6 +35,9 @@ pub use crate::stamp::Stamp;
 
 /// Streams longer than this go to an unnamed temporary file, so that memory does not follow their size.
 const LARGEST_IN_MEMORY: usize = 32 << 20;
+/// So do all, once this much has been kept in memory, so that it does not follow their number either.
+const MOST_IN_MEMORY: usize = 128 << 20;
+static IN_MEMORY: AtomicUsize = AtomicUsize::new(0);
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -71,7 +85,8 @@ impl Input {
 
     /// The same file, with its content translated.
     pub fn with_bytes(self, bytes: Vec<u8>) -> Self {
-        Self { storage: Storage::Owned(bytes), ..self }
+        let spooled = Self::from_stream(&self.name, &bytes[..], u64::MAX);
+        Self { storage: spooled.map_or(Storage::Owned(bytes), |spooled| spooled.storage), ..self }
     }
 
     fn from_file(name: &str, path: &Path) -> io::Result<Self> {
@@ -85,7 +100,8 @@ impl Input {
     /// Keeps what came before a read error, since a cut archive still holds evidence.
     fn from_stream(name: &str, stream: impl Read, limit: u64) -> io::Result<Self> {
         let mut source = UntilError { stream, error: None }.take(limit);
-        let mut spool = SpooledTempFile::new(LARGEST_IN_MEMORY);
+        let mut spool =
+            SpooledTempFile::new(MOST_IN_MEMORY.saturating_sub(IN_MEMORY.load(Relaxed)).min(LARGEST_IN_MEMORY));
         let length = io::copy(&mut io::BufReader::with_capacity(1 << 18, &mut source), &mut spool)?;
         if length == limit {
             return Err(io::Error::other(format!(
@@ -97,7 +113,10 @@ impl Input {
             error => error.map(|error| format!("unpacking stopped after {length} bytes ({error})")),
         };
         let storage = match spool.into_inner() {
-            SpooledData::InMemory(bytes) => Storage::Owned(bytes.into_inner()),
+            SpooledData::InMemory(bytes) => {
+                IN_MEMORY.fetch_add(length as usize, Relaxed);
+                Storage::Owned(bytes.into_inner())
+            }
             SpooledData::OnDisk(file) => map(name, &file)?,
         };
         Ok(Self { name: name.to_owned(), storage, loss, stamp: None })
@@ -215,7 +234,8 @@ impl<R: Read> Read for UntilError<R> {
     }
 }
 
-/// The files in a folder and the folders below it, in the order of their names.
+/// The files in a folder and the folders below it, in the order of their names. A folder below that cannot be listed
+/// stands for itself, so that opening it tells why.
 pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut entries = fs::read_dir(folder)
         .and_then(|entries| entries.collect::<io::Result<Vec<_>>>())
@@ -225,7 +245,7 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     for entry in entries {
         // The entry's own type, so that a link to a folder cannot lead in a circle.
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            files.extend(files_in(&entry.path())?);
+            files.extend(files_in(&entry.path()).unwrap_or_else(|_| vec![entry.path()]));
         } else if entry.path().is_file() {
             files.push(entry.path());
         }

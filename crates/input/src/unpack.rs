@@ -1,35 +1,46 @@
 //! Compressed files, known by their first bytes.
 
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, Read};
 
 use crate::Input;
 
-/// A heap of zeros reaches gzip's best, just over 1,000 times. Beyond that lies only a full disk.
-const LARGEST_RATIO: u64 = 1100;
-const ALWAYS_ALLOWED: u64 = 256 << 20;
+/// How far a file may unpack, by how its content begins: so many times its size, or else so many bytes.
+const LIMITS: [(&[u8], u64, u64); 2] = [
+    // A heap of zeros reaches gzip's best, just over 1,000 times. Beyond that lies only a full disk.
+    (b"JAVA", 1100, 256 << 20),
+    // A recording is dense, and reading it takes memory for each of its constants.
+    (b"FLR\0", 100, 32 << 20),
+];
+const TEXT_LIMIT: (u64, u64) = (300, 64 << 20);
 
 pub(crate) fn unpack(input: Input) -> io::Result<Vec<Input>> {
     let (name, bytes) = (input.name(), input.bytes());
-    let limit = (bytes.len() as u64).saturating_mul(LARGEST_RATIO).max(ALWAYS_ALLOWED);
-    let unpacked = match bytes {
+    let stream: Box<dyn Read> = match bytes {
         [0x1f, 0x8b, ..] => match crate::blocks::Blocks::new(bytes) {
-            Some(blocks) => Input::from_stream(name, blocks, limit)?,
-            None => Input::from_stream(name, flate2::bufread::MultiGzDecoder::new(bytes), limit)?,
+            Some(blocks) => Box::new(blocks),
+            None => Box::new(flate2::bufread::MultiGzDecoder::new(bytes)),
         },
-        [0x04, 0x22, 0x4d, 0x18, ..] => {
-            Input::from_stream(name, Lz4Frames(lz4_flex::frame::FrameDecoder::new(bytes)), limit)?
-        }
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Input::from_stream(name, zstd::Decoder::with_buffer(bytes)?, limit)?,
-        [b'P', b'K', 3, 4, ..] => return unzip(name, bytes, limit),
+        [0x04, 0x22, 0x4d, 0x18, ..] => Box::new(Lz4Frames(lz4_flex::frame::FrameDecoder::new(bytes))),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd::Decoder::with_buffer(bytes)?),
+        [b'P', b'K', 3, 4, ..] => return unzip(name, bytes),
         _ => return Ok(vec![input]),
     };
-    Ok(vec![unpacked])
+    Ok(vec![within_limit(name, stream, bytes.len(), 0)?])
+}
+
+/// `packed` is the size of the whole file, of which `unpacked` bytes have already come out.
+fn within_limit(name: &str, mut stream: impl Read, packed: usize, unpacked: u64) -> io::Result<Input> {
+    let mut opening = Vec::new();
+    stream.by_ref().take(4).read_to_end(&mut opening)?;
+    let (ratio, allowed) = LIMITS.iter().find(|it| it.0 == opening).map_or(TEXT_LIMIT, |it| (it.1, it.2));
+    let limit = (packed as u64).saturating_mul(ratio).max(allowed);
+    Input::from_stream(name, opening.chain(stream), limit.saturating_sub(unpacked))
 }
 
 /// The decoder reports the end of each frame as the end of the stream; joined files have several.
 struct Lz4Frames<'a>(lz4_flex::frame::FrameDecoder<&'a [u8]>);
 
-impl io::Read for Lz4Frames<'_> {
+impl Read for Lz4Frames<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let count = self.0.read(buffer)?;
@@ -40,15 +51,15 @@ impl io::Read for Lz4Frames<'_> {
     }
 }
 
-fn unzip(name: &str, bytes: &[u8], mut limit: u64) -> io::Result<Vec<Input>> {
+fn unzip(name: &str, bytes: &[u8]) -> io::Result<Vec<Input>> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
-    let mut inputs = Vec::new();
+    let (mut inputs, mut unpacked) = (Vec::new(), 0);
     for index in 0..archive.len() {
         let entry = archive.by_index(index)?;
         // The macOS Finder adds a shadow of each file.
         if entry.is_file() && !entry.name().starts_with("__MACOSX/") {
-            let input = Input::from_stream(&format!("{name}/{}", entry.name()), entry, limit)?;
-            limit -= input.bytes().len() as u64;
+            let input = within_limit(&format!("{name}/{}", entry.name()), entry, bytes.len(), unpacked)?;
+            unpacked += input.bytes().len() as u64;
             inputs.push(input);
         }
     }

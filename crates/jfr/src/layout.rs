@@ -8,6 +8,7 @@ use crate::metadata::{Field, Kind, Type};
 
 const DEEPEST: usize = 32;
 const MOST_VALUES: usize = 1 << 16;
+const MOST_VALUES_IN_ALL: usize = 1 << 20;
 
 #[derive(Default)]
 pub(crate) struct Layout {
@@ -103,10 +104,11 @@ fn skip(steps: &[Step], cursor: &mut Cursor) -> Parsed<()> {
 }
 
 pub(crate) fn compile(types: &mut [Type]) -> Result<(), &'static str> {
-    (0..types.len()).try_for_each(|index| compile_type(types, index, 0))
+    let mut room = MOST_VALUES_IN_ALL;
+    (0..types.len()).try_for_each(|index| compile_type(types, index, 0, &mut room))
 }
 
-fn compile_type(types: &mut [Type], index: usize, depth: usize) -> Result<(), &'static str> {
+fn compile_type(types: &mut [Type], index: usize, depth: usize, room: &mut usize) -> Result<(), &'static str> {
     if types[index].layout.size > 0 {
         return Ok(());
     }
@@ -123,7 +125,7 @@ fn compile_type(types: &mut [Type], index: usize, depth: usize) -> Result<(), &'
     for position in 0..types[index].fields.len() {
         let Field { type_index, pooled, array, .. } = types[index].fields[position];
         if !pooled {
-            compile_type(types, type_index, depth + 1)?;
+            compile_type(types, type_index, depth + 1, room)?;
         }
         size += if pooled { 1 } else { types[type_index].layout.size };
         if size > MOST_VALUES {
@@ -141,6 +143,7 @@ fn compile_type(types: &mut [Type], index: usize, depth: usize) -> Result<(), &'
         }
         slots.push(slot);
     }
+    *room = room.checked_sub(size).ok_or("at most a million fields in the metadata")?;
     types[index].layout = Layout { steps: steps.into(), slots, size };
     Ok(())
 }

@@ -17,6 +17,29 @@
 //! assert!(!causes.is_empty());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A copy with only the collections:
+//!
+//! ```
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/shop/shop.jfr");
+//! use jheft_jfr::{Editor, Input, Object, Recording};
+//!
+//! struct Collections;
+//!
+//! impl Editor for Collections {
+//!     fn keeps(&mut self, event: Object) -> bool {
+//!         event.ty.name == "jdk.GarbageCollection"
+//!     }
+//! }
+//!
+//! let recording = Recording::read(Input::open(path.as_ref())?.remove(0))?;
+//! let bytes = recording.chunks()[0].rewrite(&(i64::MIN..i64::MAX), &mut Collections);
+//! let copy = Recording::read(Input::from_bytes("copy", bytes))?;
+//! assert_eq!(copy.chunks()[0].present_types().count(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Format 0.9, of Oracle JDK 7 and 8, is converted as it is read, and has today's names.
 
 mod chunk;
 mod constants;

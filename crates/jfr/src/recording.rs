@@ -120,6 +120,9 @@ fn split(input: &Input, losses: &mut Vec<Loss>) -> Vec<(Header, Range<usize>)> {
     let mut start = 0;
     while start < bytes.len() {
         trail.up_to(start);
+        if is_mostly_rubble(extents.len() + losses.len(), start, losses) {
+            break;
+        }
         let mut lose = |what: String| losses.push(Loss { offset: start, what });
         let header = match usable_header(bytes, start) {
             Ok(header) => header,
@@ -150,6 +153,13 @@ fn split(input: &Input, losses: &mut Vec<Loss>) -> Vec<(Header, Range<usize>)> {
         start = if header.finished { claimed.min(next) } else { next };
     }
     extents
+}
+
+/// Any chunk's metadata takes over a kilobyte, so a file with more pieces than that allows is not worth going on with.
+pub(crate) fn is_mostly_rubble(pieces: usize, offset: usize, losses: &mut Vec<Loss>) -> bool {
+    let is_rubble = pieces > 1000 + offset / 1024;
+    losses.extend(is_rubble.then(|| Loss { offset, what: "the rest is left out: too many chunks are broken".into() }));
+    is_rubble
 }
 
 fn usable_header(bytes: &[u8], offset: usize) -> Result<Header, String> {

@@ -8,12 +8,18 @@ use crate::cursor::Cursor;
 use crate::error::Parsed;
 use crate::metadata::Metadata;
 
+/// The JDK's is about 100 kB.
+const LARGEST: usize = 16 << 20;
+
 type Entry = Arc<Mutex<Weak<Metadata>>>;
 
 static BY_BYTES: LazyLock<Mutex<FxHashMap<Box<[u8]>, Entry>>> = LazyLock::new(Mutex::default);
 
 /// The metadata whose string table the cursor is on.
 pub(crate) fn metadata(cursor: Cursor) -> Parsed<Arc<Metadata>> {
+    if cursor.rest().len() > LARGEST {
+        return Err(cursor.expected("metadata of at most 16 MiB"));
+    }
     let entry = entry(cursor.rest());
     let mut known = entry.lock().expect("no panic under the lock");
     let metadata = known.upgrade().map_or_else(|| Metadata::parse(cursor).map(Arc::new), Ok)?;

@@ -13,6 +13,7 @@ pub(crate) const CHECKPOINT: u64 = 1;
 const BLOCK_SIZE: usize = 64 << 10;
 /// Ids below this are counted in an array, which covers the JVM's own events.
 const SMALL_IDS: usize = 512;
+const MOST_TYPES: usize = 1 << 18;
 
 /// The number and total size of one type's records.
 #[derive(Debug, Clone, Copy, Default)]
@@ -105,6 +106,9 @@ impl Survey {
 
     fn fill(&mut self, block: &mut Block, bytes: &[u8], small: &mut [Tally; SMALL_IDS]) -> Parsed<()> {
         let (mut position, full) = (block.range.start, bytes.len().min(block.range.start + BLOCK_SIZE));
+        if self.tallies.len() > MOST_TYPES {
+            return Err(Malformed { offset: position, expected: "records of fewer types" });
+        }
         while position < full {
             let Record { type_id, body } = Record::at(bytes, position).inspect_err(|_| block.range.end = position)?;
             match type_id {

@@ -9,6 +9,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod drafts;
 mod error;
 mod export;
 pub mod scrub;

@@ -55,8 +55,9 @@ pub enum Showing {
 impl Showing {
     pub fn of(ty: &Type, field: &Field) -> Self {
         match (ty.name.as_str(), field.name.as_str()) {
-            ("jdk.InitialEnvironmentVariable", "value")
-            | ("jdk.SystemProcess", "commandLine")
+            // JRockit writes one event that lists them all.
+            ("jdk.InitialEnvironmentVariable", "value" | "variables")
+            | ("jdk.SystemProcess", "commandLine" | "processes")
             | ("jdk.ProcessStart", "command") => Self::Hidden,
             (_, "value" | "oldValue" | "newValue") => {
                 ty.field_index("key").or(ty.field_index("name")).map_or(Self::Masked, Self::ByKey)

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::cursor::Cursor;
 use crate::error::{Malformed, Parsed};
 use crate::header::{Header, MAGIC};
-use crate::recording::Loss;
+use crate::recording::{Loss, is_mostly_rubble};
 use crate::writer::ChunkWriter;
 use descriptor::Descriptor;
 use schema::Schema;
@@ -31,6 +31,10 @@ pub(crate) fn recognises(bytes: &[u8]) -> bool {
 pub(crate) fn convert<'a>(bytes: &'a [u8], losses: &mut Vec<Loss>) -> (Vec<u8>, &'a [u8]) {
     let (mut chunks, mut start) = (Vec::new(), 0);
     while start < bytes.len() && (recognises(&bytes[start..]) || !bytes[start..].starts_with(MAGIC)) {
+        if is_mostly_rubble(chunks.len() + losses.len(), start, losses) {
+            start = bytes.len();
+            break;
+        }
         start = match descriptor_record(bytes, start) {
             Ok((offset, body)) => {
                 chunks.push((start, offset, body));

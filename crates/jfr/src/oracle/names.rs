@@ -103,6 +103,7 @@ const EVENTS: &[(&str, &str, Renames)] = &[
     ("vm/info", "JVMInformation", &[]),
     ("vm/initial_system_property", "InitialSystemProperty", &[]),
     ("vm/prof/execution_sample", "ExecutionSample", &[("thread", "sampledThread"), ("stacktrace", "stackTrace")]),
+    ("vm/prof/execution_sampling_info", "ExecutionSampling", &[]),
     ("vm/runtime/execute_vm_operation", "ExecuteVMOperation", &[]),
     ("vm/runtime/thread_dump", "ThreadDump", &[]),
 ];
@@ -144,14 +145,14 @@ pub fn event(producer: &str, path: &str) -> (String, Renames) {
         ["http://www.oracle.com/hotspot/", "http://www.oracle.com/jrockit/"].iter().any(|it| producer.starts_with(it));
     match EVENTS.iter().find(|(old, ..)| is_jvms && *old == path) {
         Some((_, name, renames)) => (format!("jdk.{name}"), renames),
-        None => (dotted(&format!("{producer}/{path}")), &[]),
+        None => (format!("{}.{}", package(producer), class(path)), &[]),
     }
 }
 
 pub fn ty(old: &str) -> (String, Renames) {
     let known = TYPES.iter().find(|(name, ..)| *name == old);
     known.map_or_else(
-        || (format!("jdk.types.{}", dotted(old)), &[][..]),
+        || (format!("jdk.types.{}", class(old)), &[][..]),
         |(_, name, renames)| (name.to_string(), renames),
     )
 }
@@ -162,7 +163,7 @@ pub fn field(renames: Renames, old: &str) -> &str {
 
 pub fn relation(address: &str) -> String {
     let known = RELATIONS.iter().find(|(ending, _)| address.ends_with(ending));
-    known.map_or_else(|| dotted(address), |(_, name)| format!("jdk.types.{name}"))
+    known.map_or_else(|| format!("jdk.types.{}", class(address)), |(_, name)| format!("jdk.types.{name}"))
 }
 
 pub fn categories(path: &str) -> Vec<&str> {
@@ -170,9 +171,18 @@ pub fn categories(path: &str) -> Vec<&str> {
     if known.is_empty() { path.rsplit_once('/').iter().flat_map(|it| it.0.split('/')).collect() } else { known }
 }
 
-/// `http://www.example.com/shop/order` as `example.com.shop.order`.
-fn dotted(address: &str) -> String {
+fn words(address: &str) -> impl Iterator<Item = &str> {
     let address = address.split_once("://").map_or(address, |(_, rest)| rest.trim_start_matches("www."));
-    let words = address.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(".")
+    address.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// `http://www.example.com/shop/` as `example.com.shop`.
+fn package(address: &str) -> String {
+    words(address).collect::<Vec<_>>().join(".")
+}
+
+/// `heap/class` as `HeapClass`, since the JDK's reader refuses a name with a keyword in it.
+fn class(path: &str) -> String {
+    let letters = words(path).flat_map(str::char_indices);
+    letters.map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter }).collect()
 }

@@ -3,7 +3,7 @@
 use jheft_analysis::names;
 use jheft_analysis::query::Cell;
 use jheft_analysis::secrets::{self, MASK, Showing};
-use jheft_jfr::{ABSENT, Chunk, Event, Reader, Type, Value, Wanted};
+use jheft_jfr::{ABSENT, Chunk, Event, Object, Reader, Type, Value, Wanted};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -184,11 +184,16 @@ fn whole(value: &Value) -> Option<i64> {
     }
 }
 
+fn holds_secret(object: Object) -> bool {
+    object.ty.fields.iter().any(|field| Showing::of(object.ty, field).hides(object))
+}
+
 fn shown(value: Value, is_hidden: bool) -> Option<String> {
     let text = match value {
         Value::Null => return None,
         Value::Text(text) if is_hidden && !text.is_empty() => return Some(MASK.into()),
         Value::Text(text) => text,
+        Value::Object(object) if is_hidden || holds_secret(object) => return Some(MASK.into()),
         other => Cell::of(&other).text().into(),
     };
     Some(secrets::mask(&text).into_owned())

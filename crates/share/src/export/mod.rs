@@ -65,7 +65,7 @@ impl<'a> Export<'a> {
     /// The files get their names only once all of them are whole.
     pub fn to_parquet(&self, folder: &Path) -> Result<Written, Error> {
         fs::create_dir_all(folder)?;
-        let drafts = tempfile::Builder::new().prefix(".jheft").tempdir_in(folder)?;
+        let (drafts, _watch) = crate::drafts::watched(|| tempfile::Builder::new().prefix(".jheft").tempdir_in(folder))?;
         let draft = |at: usize| drafts.path().join(at.to_string());
         let create =
             |(at, table): (usize, _)| self.chosen[at].then(|| ParquetFile::create(draft(at), table)).transpose();
