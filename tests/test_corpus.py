@@ -24,6 +24,7 @@ REFERENCES = {
     if re.search(r"\.jfr(\.gz|\.zip)?$", row["file"])
 }
 VERSION_0_9 = [name for name, reference in REFERENCES.items() if "File version 0.9" in reference]
+RECORDER = re.compile(r"oracle/jrockit/jfr/.+/")
 KAFKA = "cortex-dev-01__kafka-0__"
 
 # Recording, our options, the expected files with the same definition, and their column.
@@ -107,10 +108,12 @@ def test_format_0_9_equals_mission_controls_printout(name):
 
         def is_same(event, start=start, amounts=amounts, frames=frames, fields=fields):
             stack = (event.get("stackTrace") or {"frames": []})["frames"]
+            # Mission Control leaves out the recorder's own frames.
+            stack = [it for it in stack if not RECORDER.match(it["method"]["type"]["name"])]
             thread = event.get("eventThread") or event.get("sampledThread")
             return (
                 abs(epoch_nanos(event["startTime"]) - start) < 1000
-                and all(event[key] == amount for key, amount in amounts.items())
+                and all((event[key] - amount) % 2**64 == 0 for key, amount in amounts.items())
                 and [(it["method"]["name"], it["lineNumber"]) for it in stack] == frames
                 and (not thread or thread["osName"] == fields["eventThread"])
             )

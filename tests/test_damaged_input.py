@@ -10,6 +10,7 @@ from tempfile import mkdtemp
 import pytest
 from support import made_up, old_format
 from support.command import BINARY, attempt, event_counts, flame, jheft
+from support.jfr import jfr_events
 from support.payments import AMOUNTS
 from support.tools import tool
 
@@ -52,6 +53,12 @@ def test_a_killed_jvms_repository_gives_all_that_was_flushed(abandoned_repositor
     profile = flame(abandoned_repository, *AMOUNTS)
     assert profile.under("Payments.refund") == 10 * 700
     assert profile.under("Payments.purchase") == 1000 * 3
+
+
+def test_assemble_makes_it_a_recording_that_the_jdk_opens(abandoned_repository, tmp_path):
+    jheft("assemble", abandoned_repository, tmp_path / "whole.jfr")
+    assert len(jfr_events(tmp_path / "whole.jfr", "--events", "test.Payment")) == 1011
+    assert flame(tmp_path / "whole.jfr", *AMOUNTS) == flame(abandoned_repository, *AMOUNTS)
 
 
 def test_an_unfinished_chunk_is_read_with_one_warning(abandoned_repository):
