@@ -53,9 +53,11 @@ pub fn list(session: &Session, question: &Question) -> Answer {
 pub fn one(session: &Session, question: &Question) -> Answer {
     let explorer = session.explorer()?;
     let (event, clock) = (explorer.event(question.required("place")?.parse()?)?, Clock::of(explorer.recordings));
-    let fields: Vec<_> = event.fields.iter().map(|(label, cell, unit)| (label, spell(cell, *unit, clock))).collect();
+    let fields: Vec<_> =
+        event.fields.iter().map(|it| (&it.label, spell(&it.value, it.unit, clock), &it.condition)).collect();
     // As text, since a script's numbers cannot hold every id.
-    let relation = |Relation { field, value, run, events, .. }: &Relation| json!({ "field": field, "value": value.text(), "run": run, "events": events });
+    let relation =
+        |it: &Relation| json!({ "field": it.field, "value": it.value.text(), "run": it.run, "events": it.events });
     let related: Vec<_> = event.related.iter().map(relation).collect();
     json(json!({ "type": event.name, "fields": fields, "stack": event.stack, "related": related }))
 }

@@ -77,6 +77,7 @@ impl Session {
             for kind in explorer.recordings.profile_kinds() {
                 let _ = explorer.prepare(&ProfileRequest::of(kind));
             }
+            let _ = super::findings::prepare(self);
         }
     }
 

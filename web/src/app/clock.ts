@@ -3,6 +3,8 @@ import type { TimeRange } from "../chart";
 import { formatClock, TIME_STEPS } from "../chart/axes";
 
 const DAY = 86_400_000;
+/** What a tick's label takes of the least distance between ticks. */
+const LABEL_ROOM = 0.6;
 
 /** "14:30:05.123", from milliseconds since the epoch. */
 export function formatTime(time: number, utcOffsetSeconds: number): string {
@@ -24,5 +26,5 @@ export function ticksOf([from, to]: TimeRange, most: number, utcOffsetSeconds: n
   const start = from + utcOffsetSeconds * 1000;
   const times = Array.from({ length: most + 1 }, (_, i) => (Math.ceil(start / step) + i) * step);
   const ticks = times.map((time) => ({ label: formatClock(time, step), share: (time - start) / (to - from) }));
-  return ticks.filter(({ share }) => share < 1);
+  return ticks.filter(({ share }) => share < 1 - LABEL_ROOM / most);
 }

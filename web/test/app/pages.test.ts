@@ -137,9 +137,9 @@ describe("profiles", () => {
   });
 
   test("search, inversion and zoom, which a bookmark keeps", async () => {
-    const [all, matching] = [top(SHOP), top(SHOP, "--include", "(?i)regex")];
+    const [all, matching] = [top(SHOP), top(SHOP, "--include", "(?i)catalog")];
     await open(shop, "page=profiles");
-    await page.getByLabel("Search frames").fill("regex");
+    await page.getByLabel("Search frames").fill("catalog");
     await expect.poll(() => text(".flame-matched")).toContain(`${nanos(matching.total)}, ${formatShare(matching.total, all.total)}`);
     await page.getByLabel("Search frames").fill(all.rows[0].name);
     await click("button", "Invert");
@@ -267,16 +267,21 @@ describe("events", () => {
     expect(await text(".count")).toBe(`${formatCount(paths.filter((path) => path.includes(paths[0])).length)} events`);
   });
 
-  test("an event shows its fields and stack, and what is related", async () => {
+  test("an event shows its fields and stack", async () => {
     await open(kitchen, "page=events&type=jdk.SystemGC");
     await chooseRow("Events", "main");
     expect(await text(".stack")).toMatch(/System\.gc\(\).*\n+Kitchen\.main\(String\[\]\):\d+/);
+  });
+
+  test("an id, or any other value, leads to the events that share it", async () => {
     await open(shop, "page=events&type=jdk.GarbageCollection");
-    await chooseRow("Events", /./);
+    await chooseRow("Events", "G1New");
     const id = await page.locator(".fields div", { hasText: "GC Identifier" }).locator("dd").innerText();
     const count = jheft("print", "--format", "jsonl", "--where", `gcId=${id}`, SHOP).trim().split("\n").length;
     await click("link", `Show related: ${count} events`);
     expect(await text(".count")).toBe(`${count} events`);
+    await click("link", "G1New");
+    expect(await text(".count")).toBe(`${jheft("print", "--format", "jsonl", "--where", "name=G1New", SHOP).trim().split("\n").length} events`);
   });
 
   test("views are those of `view`, and settings have their secrets masked", async () => {

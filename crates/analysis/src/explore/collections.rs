@@ -39,18 +39,22 @@ impl GcReport {
     pub fn overview(&self) -> GcOverview {
         let mut by_time: Vec<_> = self.collections.iter().collect();
         by_time.sort_by_key(|collection| collection.start_nanos);
-        let series = |value: fn(&Collection) -> Option<i64>, sign: i128| {
+        // The highest of each group or, with a negative sign, the lowest.
+        let series = |sign: i128, value: fn(&Collection) -> Option<(i64, i64)>| {
             let point = |group: &[&Collection]| {
-                let points =
-                    group.iter().filter_map(|it| Some((it.start_nanos as f64 / 1e6, value(it)?, it.gc_id, it.run)));
+                let points = group
+                    .iter()
+                    .filter_map(|it| value(it).map(|(time, value)| (time as f64 / 1e6, value, it.gc_id, it.run)));
                 points.max_by_key(|point| sign * i128::from(point.1))
             };
             by_time.chunks(by_time.len().div_ceil(POINTS).max(1)).filter_map(point).collect()
         };
         GcOverview {
-            heap_before: series(|it| it.heap_before_bytes, 1),
-            heap_after: series(|it| it.heap_after_bytes, -1),
-            pauses: series(|it| Some(it.pause_nanos), 1),
+            heap_before: series(1, |it| Some((it.start_nanos, it.heap_before_bytes?))),
+            heap_after: series(-1, |it| {
+                Some((it.start_nanos.saturating_add(it.duration_nanos?), it.heap_after_bytes?))
+            }),
+            pauses: series(1, |it| Some((it.start_nanos, it.pause_nanos))),
         }
     }
 

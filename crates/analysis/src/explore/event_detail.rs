@@ -1,6 +1,6 @@
 //! The event types that there are, and one event in full.
 
-use jheft_jfr::{Object, Unit, Value, Wanted};
+use jheft_jfr::{Field, Object, Unit, Value, Wanted};
 use serde::Serialize;
 
 use super::event_list::shown;
@@ -10,6 +10,8 @@ use crate::names;
 use crate::query::Cell;
 use crate::related::Relation;
 use crate::secrets;
+
+const LONGEST_NAME: usize = 200;
 
 #[derive(Serialize)]
 pub struct EventType {
@@ -22,11 +24,19 @@ pub struct EventType {
 
 pub struct EventDetail {
     pub name: String,
-    /// Each with its label. A structure's fields follow its own label.
-    pub fields: Vec<(String, Cell, Unit)>,
+    /// With a structure's fields in its place.
+    pub fields: Vec<EventField>,
     /// Leaf first, each with its line.
     pub stack: Vec<String>,
     pub related: Vec<Relation>,
+}
+
+pub struct EventField {
+    pub label: String,
+    pub value: Cell,
+    pub unit: Unit,
+    /// Chooses the events with the same value, if this one could be an id or a name.
+    pub condition: Option<String>,
 }
 
 impl Explorer<'_> {
@@ -76,15 +86,27 @@ impl Explorer<'_> {
     }
 }
 
-fn fields(object: Object, prefix: &str) -> Vec<(String, Cell, Unit)> {
+fn fields(object: Object, prefix: &str) -> Vec<EventField> {
     let values = object.fields().filter(|(field, _)| field.name != "stackTrace").flat_map(|(field, value)| {
         let label = object.reader().metadata().label(&field.annotations).unwrap_or(&field.name);
         match value.object().filter(|_| !field.pooled) {
             Some(inner) => fields(inner, &format!("{prefix}{label}: ")),
-            None => vec![(format!("{prefix}{label}"), shown(object, field, &value), field.unit)],
+            None => {
+                let value = shown(object, field, &value);
+                let condition = prefix.is_empty().then(|| same(field, &value)).flatten();
+                vec![EventField { label: format!("{prefix}{label}"), value, unit: field.unit, condition }]
+            }
         }
     });
     values.collect()
+}
+
+/// A wildcard is not taken literally, and a masked text holds one.
+fn same(field: &Field, value: &Cell) -> Option<String> {
+    let (text, is_name) = (value.text(), matches!(value, Cell::Text(_) | Cell::Entity(..)));
+    let is_id = matches!(value, Cell::Integer(_)) && matches!(field.unit, Unit::None | Unit::Address);
+    let is_plain = (1..=LONGEST_NAME).contains(&text.len()) && !text.contains(['*', '\n']);
+    (is_plain && (is_name || is_id)).then(|| format!("{}={text}", field.name))
 }
 
 fn frame(frame: &Value) -> String {

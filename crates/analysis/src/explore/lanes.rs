@@ -6,7 +6,7 @@ use jheft_profile::Unit;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::ledger::{Account, merge_slices};
+use super::ledger::Account;
 use super::page::whole;
 use super::{Explorer, Page, Window};
 use crate::error::Error;
@@ -89,15 +89,19 @@ impl Explorer<'_> {
         let ledgers =
             STATES.iter().filter_map(|(state, source)| Some((*state, self.ledger(&source.request(filter)).ok()?)));
         let (states, ledgers): (Vec<_>, Vec<_>) = ledgers.filter(|(_, it)| it.plan.unit == Unit::Nanoseconds).unzip();
-        let mut totals = BTreeMap::new();
+        let (within, mut totals) =
+            (ProfileRequest { filter: filter.clone(), ..ProfileRequest::of(ProfileKind::Cpu) }, BTreeMap::new());
         for (state, ledger) in ledgers.iter().enumerate() {
-            let sums = ledger.sums((&scope, filter), ledger.threads.len(), |account| account.thread);
-            for (name, sum) in ledger.threads.iter().zip(sums).filter(|(_, sum)| sum.amount >= 0.5) {
-                let nanos = totals.entry(thread_label(name.as_deref())).or_insert_with(|| vec![0u64; states.len()]);
-                nanos[state] = nanos[state].saturating_add(sum.amount.round() as u64);
+            for (account, sum) in ledger.balances((&scope, &within)) {
+                let name = thread_label(ledger.threads[account.thread].as_deref());
+                totals.entry(name).or_insert_with(|| vec![0.0; states.len()])[state] += sum.amount;
             }
         }
-        let lane = |(name, nanos): (&str, _)| Lane { name: name.to_owned(), nanos, slices: Vec::new() };
+        let lane = |(name, nanos): (&str, Vec<f64>)| Lane {
+            name: name.to_owned(),
+            nanos: nanos.iter().map(|it| it.round() as u64).collect(),
+            slices: Vec::new(),
+        };
         let mut lanes: Vec<_> = totals.into_iter().map(lane).collect();
         let busy_states = states.iter().take_while(|state| matches!(**state, "running" | "blocked" | "io")).count();
         lanes.sort_by_key(|lane| {
@@ -115,7 +119,7 @@ impl Explorer<'_> {
             let row_of: Vec<_> =
                 ledger.threads.iter().map(|name| rows.get(thread_label(name.as_deref())).copied()).collect();
             let add = |slices: &mut Vec<f64>, sum, span| draw(&timeline, sum, span, slices);
-            ledger.total((&scope, filter), rows.len(), |account: Account| row_of[account.thread], add, merge_slices)
+            ledger.total((&scope, &within), rows.len(), |_, account: Account| row_of[account.thread], add)
         });
         let by_state: Vec<_> = by_state.collect();
         for (row, lane) in page.rows.iter_mut().enumerate() {

@@ -1,23 +1,15 @@
 //! A profile's events, weighed and with their stacks decoded, so that another range or thread takes only additions.
 
-use std::borrow::Borrow;
-use std::hash::Hash;
 use std::ops::Range;
-use std::sync::Mutex;
 
-use jheft_jfr::Reader;
-use jheft_profile::{Frame, FrameId, FrameKind, ProfileBuilder};
+use jheft_profile::{Frame, FrameId, FrameKind, Profile, ProfileBuilder, Weight};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::error::Error;
-use crate::names;
-use crate::query::{Filter, Groups, Pattern, Scope, fold};
-use crate::recordings::Recordings;
+use crate::query::{Comparison, Condition, Filter, Pattern, Scope};
 use crate::weights::plan::Plan;
-use crate::weights::scale::{Sum, bind, overlap};
-use crate::weights::stacks::StackReader;
-use crate::weights::{Events, ProfileRequest, Shape};
+use crate::weights::scale::{Sum, overlap, thread_label};
+use crate::weights::{Events, ProfileKind, ProfileRequest, Shape};
 
 pub(super) struct Ledger<'a> {
     pub plan: Plan<'a>,
@@ -26,12 +18,13 @@ pub(super) struct Ledger<'a> {
     /// Root first.
     pub stacks: Vec<Vec<FrameId>>,
     pub threads: Vec<Option<String>>,
-    pub targets: Vec<String>,
-    sheets: Vec<Sheet>,
+    pub targets: Vec<Option<String>>,
+    pub accounts: Vec<Account>,
+    pub sheets: Vec<Sheet>,
 }
 
 /// What events are booked to, as positions in the ledger's lists.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Account {
     pub stack: usize,
     pub thread: usize,
@@ -39,208 +32,179 @@ pub(super) struct Account {
 }
 
 /// The events of one part of a chunk.
-struct Sheet {
-    run: usize,
-    span: Range<i64>,
-    accounts: Vec<Account>,
-    entries: Vec<Entry>,
+pub(super) struct Sheet {
+    pub run: usize,
+    pub span: Range<i64>,
+    pub entries: Vec<Entry>,
 }
 
-struct Entry {
+pub(super) struct Entry {
     /// One nanosecond, unless the weight is this time itself.
-    span: Range<i64>,
-    amount: f64,
-    samples: u32,
-    account: u32,
+    pub span: Range<i64>,
+    pub amount: f64,
+    pub samples: u32,
+    pub account: u32,
 }
 
-struct Numbering<T>(Mutex<FxHashMap<T, usize>>);
+/// A total that can be made in parts.
+pub(super) trait Total: Default + Clone + Send {
+    fn merge(&mut self, part: Self);
+}
 
-impl<T: Hash + Eq> Numbering<T> {
-    fn new() -> Self {
-        Self(Mutex::default())
-    }
-
-    fn number<Q: ToOwned<Owned = T> + Hash + Eq + ?Sized>(&self, value: &Q) -> usize
-    where
-        T: Borrow<Q>,
-    {
-        let mut numbers = self.0.lock().expect("no panic under the lock");
-        let next = numbers.len();
-        numbers.get(value).copied().unwrap_or_else(|| *numbers.entry(value.to_owned()).or_insert(next))
-    }
-
-    fn into_list(self) -> Vec<T> {
-        let mut numbered: Vec<_> = self.0.into_inner().expect("no panic under the lock").into_iter().collect();
-        numbered.sort_unstable_by_key(|(_, number)| *number);
-        numbered.into_iter().map(|(value, _)| value).collect()
+impl Total for Sum {
+    fn merge(&mut self, part: Self) {
+        (self.amount, self.samples) = (self.amount + part.amount, self.samples + part.samples);
     }
 }
 
-struct Clerk<'a> {
-    scope: &'a Scope<'a>,
-    plan: &'a Plan<'a>,
-    shape: &'a Shape,
-    frames: ProfileBuilder,
-    stacks: Numbering<Vec<FrameId>>,
-    threads: Numbering<Option<String>>,
-    targets: Numbering<String>,
-}
-
-impl Clerk<'_> {
-    fn read<'r>(&'r self, chunk: usize, reader: &'r Reader<'r>) -> Vec<Sheet> {
-        let plan = &self.plan.chunks[chunk];
-        let (selectors, scales) = bind(self.scope, chunk, reader, plan, self.shape);
-        let pieces = fold(reader, &selectors, |(groups, entries): &mut (Groups<u32>, Vec<Entry>), at, event| {
-            if let Some((Sum { amount, samples }, span)) = scales[at].weigh_within(&selectors[at], plan, event, true) {
-                let next = groups.iter().len() as u32;
-                let account = *groups.entry(at, &scales[at].key_fields, event, || next);
-                entries.push(Entry { span, amount, samples: samples as u32, account });
-            }
-        });
-        let (mut stack_reader, mut frames) = (StackReader::new(self.shape, &self.frames), Vec::new());
-        let (mut stacks, mut threads, mut targets) = (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
-        let sheets = pieces.into_iter().map(|(groups, mut entries)| {
-            let mut groups: Vec<_> = groups.iter().collect();
-            groups.sort_unstable_by_key(|(.., account)| **account);
-            let accounts = groups.into_iter().map(|(at, key, _)| {
-                let (scale, mut raw) = (&scales[at], key.iter().copied());
-                let [thread, stack] = [scale.thread, scale.stack].map(|field| Some((field?, raw.next()?)));
-                let object = |(field, raw): (usize, u64)| reader.value(&selectors[at].ty.fields[field], raw).object();
-                let target = &key[key.len() - raw.len()..];
-                Account {
-                    stack: *stacks.entry((at, stack)).or_insert_with(|| {
-                        frames.clear();
-                        stack_reader.append(stack.and_then(object), &mut frames);
-                        self.stacks.number(frames.as_slice())
-                    }),
-                    thread: *threads.entry((at, thread)).or_insert_with(|| {
-                        self.threads.number(&thread.and_then(object).map(|it| names::thread_name(&it).into_owned()))
-                    }),
-                    target: *targets
-                        .entry((at, target.to_vec()))
-                        .or_insert_with(|| self.targets.number(&scale.target_label(reader, target))),
-                }
-            });
-            entries.shrink_to_fit();
-            let spans = entries.iter().map(|entry| entry.span.clone());
-            let span = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
-            Sheet { run: self.scope.run_of(chunk), span, accounts: accounts.collect(), entries }
-        });
-        sheets.collect()
+/// Slices of time, or none if nothing was added.
+impl Total for Vec<f64> {
+    fn merge(&mut self, part: Self) {
+        self.resize(self.len().max(part.len()), 0.0);
+        self.iter_mut().zip(part).for_each(|(total, part)| *total += part);
     }
 }
 
-impl<'a> Ledger<'a> {
+fn has_frame_filter(filter: &Filter) -> bool {
+    !filter.include.is_empty() || !filter.exclude.is_empty()
+}
+
+/// The allocated class is the ledger's target, so choosing one needs no new pass over millions of events.
+fn names_target(request: &ProfileRequest, condition: &Condition) -> bool {
+    (&request.events, &request.shape.target_field) == (&Events::Profile(ProfileKind::Alloc), &None)
+        && (condition.field.as_str(), condition.comparison) == ("objectClass", Comparison::Equal)
+        && !condition.value.contains('*')
+}
+
+impl Ledger<'_> {
+    /// Whether a ledger gives the same as reading the events does. A filter needs every frame, with its usual name.
+    pub fn can_answer(ProfileRequest { filter, shape, states, .. }: &ProfileRequest) -> bool {
+        let has_plain_frames = !(shape.leaf_only || shape.condensed || shape.signatures || shape.simple_names);
+        (has_plain_frames || !has_frame_filter(filter)) && states.is_empty() && filter.during.is_none()
+    }
+
     /// What is left of a request once everything is taken out that a ledger can do afterwards.
     pub fn request_for(request: &ProfileRequest) -> ProfileRequest {
-        let filter = Filter { conditions: request.filter.conditions.clone(), ..Filter::default() };
+        let conditions = request.filter.conditions.iter().filter(|condition| !names_target(request, condition));
+        let filter = Filter { conditions: conditions.cloned().collect(), ..Filter::default() };
         // A profile's stacks will be asked for next, but an event type's may never be.
-        let has_frame_filter = !request.filter.include.is_empty() || !request.filter.exclude.is_empty();
-        let without_frames =
-            request.shape.without_frames && !has_frame_filter && matches!(request.events, Events::Type(_));
+        let needs_frames = has_frame_filter(&request.filter) || matches!(request.events, Events::Profile(_));
+        let without_frames = request.shape.without_frames && !needs_frames;
         let shape = Shape { without_frames, threads: true, targets: true, ..request.shape.clone() };
         ProfileRequest { filter, shape, time_slices: 0, ..request.clone() }
     }
 
-    /// Whether a ledger gives the same as reading the events does.
-    pub fn can_answer(ProfileRequest { filter, shape, states, .. }: &ProfileRequest) -> bool {
-        let has_one_key =
-            usize::from(!shape.without_frames) + usize::from(shape.threads) + usize::from(shape.targets) == 1;
-        let has_plain_frames = !(shape.leaf_only || shape.condensed || shape.signatures || shape.simple_names);
-        has_one_key && has_plain_frames && states.is_empty() && filter.during.is_none()
+    pub fn events(&self) -> usize {
+        self.sheets.iter().map(|sheet| sheet.entries.len()).sum()
     }
 
-    pub fn new(recordings: &'a Recordings, request: &ProfileRequest) -> Result<Self, Error> {
-        let plan = Plan::new(recordings, request)?;
-        let scope = Scope::new(recordings, &request.filter, |ty| plan.reads(ty))?;
-        let clerk = Clerk {
-            scope: &scope,
-            plan: &plan,
-            shape: &request.shape,
-            frames: ProfileBuilder::default(),
-            stacks: Numbering::new(),
-            threads: Numbering::new(),
-            targets: Numbering::new(),
-        };
-        let sheets = recordings.map_chunks(|index, chunk| clerk.read(index, &chunk.reader()));
-        let Clerk { frames, stacks, threads, targets, .. } = clerk;
-        Ok(Self {
-            frames: frames.into_frames(),
-            stacks: stacks.into_list(),
-            threads: threads.into_list(),
-            targets: targets.into_list(),
-            sheets: sheets.into_iter().flatten().collect(),
-            plan,
-        })
-    }
-
-    /// Adds up what passes the filter into `rows` totals. `row_of` says to which, if any, an account belongs, and
-    /// `add` gets each event's weight and time inside the filter's range.
-    pub fn total<T: Default + Clone + Send>(
+    /// Adds up what passes the filter into `rows` totals. `row_of` gives the row, if any, for an account and its
+    /// position, and `add` gets each event's weight and time inside the filter's range.
+    pub fn total<T: Total>(
         &self,
-        (scope, filter): (&Scope, &Filter),
+        (scope, request): (&Scope, &ProfileRequest),
         rows: usize,
-        row_of: impl Fn(Account) -> Option<usize> + Sync,
+        row_of: impl Fn(usize, Account) -> Option<usize>,
         add: impl Fn(&mut T, Sum, Range<i64>) + Sync,
-        merge: impl Fn(&mut T, T) + Sync,
     ) -> Vec<T> {
-        let passes = self.test(filter);
+        let passes = self.test(request);
+        let row =
+            |(at, &account): (usize, &Account)| row_of(at, account).filter(|_| passes(account)).map(|it| it as u32);
+        let row_of: Vec<_> = self.accounts.iter().enumerate().map(row).collect();
         let window = |sheet: &Sheet| scope.clip(sheet.run, &(i64::MIN..i64::MAX));
         let is_met = |sheet: &&Sheet| scope.has_run(sheet.run) && overlap(&sheet.span, &window(sheet)) > 0.0;
         let sheets: Vec<_> = self.sheets.iter().filter(is_met).collect();
         let shares = sheets.par_chunks(sheets.len().div_ceil(rayon::current_num_threads()).max(1)).map(|sheets| {
             let mut totals = vec![T::default(); rows];
             for sheet in sheets {
-                let row = |&account: &Account| passes(account).then(|| row_of(account)).flatten();
-                let (window, rows): (_, Vec<_>) = (window(sheet), sheet.accounts.iter().map(row).collect());
+                let window = window(sheet);
                 for Entry { span: whole, amount, samples, account } in &sheet.entries {
                     let span = whole.start.max(window.start)..whole.end.min(window.end);
-                    if let Some(row) = rows[*account as usize].filter(|_| !span.is_empty()) {
+                    if let Some(row) = row_of[*account as usize].filter(|_| !span.is_empty()) {
                         let share = if span == *whole { 1.0 } else { overlap(&span, whole) / overlap(whole, whole) };
-                        add(&mut totals[row], Sum { amount: amount * share, samples: (*samples).into() }, span);
+                        add(
+                            &mut totals[row as usize],
+                            Sum { amount: amount * share, samples: (*samples).into() },
+                            span,
+                        );
                     }
                 }
             }
             totals
         });
         let all = shares.reduce_with(|mut all, more| {
-            all.iter_mut().zip(more).for_each(|(total, part)| merge(total, part));
+            all.iter_mut().zip(more).for_each(|(total, part)| total.merge(part));
             all
         });
         all.unwrap_or_else(|| vec![T::default(); rows])
     }
 
-    pub fn sums(&self, within: (&Scope, &Filter), rows: usize, row_of: impl Fn(Account) -> usize + Sync) -> Vec<Sum> {
-        let merge = |total: &mut Sum, part: Sum| {
-            (total.amount, total.samples) = (total.amount + part.amount, total.samples + part.samples);
-        };
-        self.total(within, rows, |account| Some(row_of(account)), |total, part, _| merge(total, part), merge)
+    /// The accounts that have any weight within the filter.
+    pub fn balances(&self, within: (&Scope, &ProfileRequest)) -> impl Iterator<Item = (Account, Sum)> {
+        let sums =
+            self.total(within, self.accounts.len(), |at, _| Some(at), |total: &mut Sum, part, _| total.merge(part));
+        self.accounts.iter().copied().zip(sums).filter(|(_, sum)| sum.samples > 0 || sum.amount > 0.0)
     }
 
-    fn test(&self, Filter { threads, include, exclude, .. }: &Filter) -> impl Fn(Account) -> bool + Sync + use<> {
-        let matches = |patterns: &[Pattern], name: &str| patterns.iter().any(|pattern| pattern.matches(name));
-        let thread_passes =
-            |name: &Option<String>| threads.is_empty() || name.as_ref().is_some_and(|it| matches(threads, it));
-        let threads: Vec<_> = self.threads.iter().map(thread_passes).collect();
+    pub fn profile(&self, scope: &Scope, request: &ProfileRequest) -> Profile {
+        let (Shape { without_frames, threads, targets, .. }, mut sums) =
+            (&request.shape, FxHashMap::<_, Sum>::default());
+        for (Account { stack, thread, target }, sum) in self.balances((scope, request)) {
+            let key = (threads.then_some(thread), (!without_frames).then_some(stack), targets.then_some(target));
+            sums.entry(key).or_default().merge(sum);
+        }
+        let builder = ProfileBuilder::default();
+        let (mut batch, mut ids, label) =
+            (builder.batch(), Vec::new(), |name: String| builder.frame(&Frame::label(name)));
+        let [mut frames, mut threads, mut targets] =
+            [self.frames.len(), self.threads.len(), self.targets.len()].map(|count| vec![None; count]);
+        for ((thread, stack, target), sum) in sums {
+            ids.clear();
+            ids.extend(thread.map(|at| {
+                let name = thread_label(self.threads[at].as_deref());
+                *threads[at]
+                    .get_or_insert_with(|| label(if stack.is_some() { format!("[{name}]") } else { name.into() }))
+            }));
+            let own = stack.map_or(&[][..], |at| &self.stacks[at]).iter().map(|id| id.index());
+            ids.extend(own.map(|at| *frames[at].get_or_insert_with(|| builder.frame(&self.frames[at]))));
+            let target = target.filter(|&at| stack.is_none() || self.targets[at].is_some());
+            ids.extend(target.map(|at| *targets[at].get_or_insert_with(|| label(self.target_label(at).into()))));
+            batch.add(&ids, Weight { amount: sum.amount.round() as u64, samples: sum.samples });
+        }
+        drop(batch);
+        builder.finish(self.plan.unit.clone())
+    }
+
+    pub fn target_label(&self, target: usize) -> &str {
+        self.targets[target].as_deref().unwrap_or("[none]")
+    }
+
+    fn test(&self, request: &ProfileRequest) -> impl Fn(Account) -> bool + use<> {
+        let Filter { threads, include, exclude, conditions, .. } = &request.filter;
+        let threads = threads_passing(&self.threads, threads);
+        let classes: Vec<_> = conditions.iter().filter(|condition| names_target(request, condition)).collect();
+        let is_class = |at| classes.iter().all(|class| class.value == self.target_label(at));
+        let targets: Vec<_> = (0..self.targets.len()).map(is_class).collect();
         let stacks_with = |patterns: &[Pattern]| {
             (!patterns.is_empty()).then(|| {
-                let is_match = |frame: &Frame| frame.kind != FrameKind::Label && matches(patterns, &frame.name);
+                let is_match =
+                    |frame: &Frame| frame.kind != FrameKind::Label && patterns.iter().any(|it| it.matches(&frame.name));
                 let frames: Vec<_> = self.frames.iter().map(is_match).collect();
                 self.stacks.iter().map(|stack| stack.iter().any(|id| frames[id.index()])).collect::<Vec<_>>()
             })
         };
         let (included, excluded) = (stacks_with(include), stacks_with(exclude));
-        move |Account { stack, thread, .. }| {
+        move |Account { stack, thread, target }| {
             threads[thread]
+                && targets[target]
                 && included.as_ref().is_none_or(|stacks| stacks[stack])
                 && excluded.as_ref().is_none_or(|stacks| !stacks[stack])
         }
     }
 }
 
-/// Adds one row of time slices to another. A row that nothing was added to is empty.
-pub(super) fn merge_slices(total: &mut Vec<f64>, part: Vec<f64>) {
-    total.resize(total.len().max(part.len()), 0.0);
-    total.iter_mut().zip(part).for_each(|(total, part)| *total += part);
+/// An event without a thread passes no thread filter.
+pub(super) fn threads_passing(names: &[Option<String>], patterns: &[Pattern]) -> Vec<bool> {
+    let is_match = |name: &String| patterns.iter().any(|pattern| pattern.matches(name));
+    names.iter().map(|name| patterns.is_empty() || name.as_ref().is_some_and(is_match)).collect()
 }

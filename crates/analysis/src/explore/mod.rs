@@ -1,14 +1,17 @@
 //! What someone needs who looks around: the same question again for another range, and lists a page at a time.
 
+mod clerk;
 mod collections;
 mod cut;
 mod dumps;
 mod event_detail;
+mod event_index;
 mod event_list;
 mod heap;
 mod lanes;
 mod ledger;
 mod locks;
+mod numbering;
 mod page;
 mod profiles;
 mod recent;
@@ -27,7 +30,8 @@ pub use collections::{GcOverview, Series};
 pub use cut::{CutTree, FlameView, Neighbours};
 pub use dumps::DumpExplorer;
 pub use event_detail::{EventDetail, EventType};
-pub use event_list::{EventPlace, EventQuestion, EventRow, EventTable};
+pub use event_index::EventPlace;
+pub use event_list::{EventQuestion, EventRow, EventTable};
 pub use heap::HeapExplorer;
 pub use lanes::Lanes;
 pub use locks::LockClass;
@@ -35,6 +39,11 @@ pub use page::{Page, Window};
 pub use profiles::Breakdown;
 pub use recent::Recent;
 pub use watch::Watch;
+
+/// There is room for this many ledgers of a few events, and besides for every event this many times.
+const LEDGERS: usize = 64;
+const COPIES: usize = 3;
+const EVENTS_PER_UNIT: usize = 1 << 16;
 
 /// Recordings, with what the last few questions about them took to answer. Call it from outside rayon's pool.
 pub struct Explorer<'a> {
@@ -44,19 +53,25 @@ pub struct Explorer<'a> {
     ledgers: Recent<ledger::Ledger<'a>>,
     profiles: Recent<Weighed>,
     tops: Recent<Top>,
-    event_lists: Recent<Vec<event_list::Listed>>,
+    event_indices: Recent<event_index::EventIndex>,
+    /// Positions in an index.
+    event_lists: Recent<Vec<u32>>,
     views: Recent<ViewTable>,
     collections: Recent<crate::gc::GcReport>,
 }
 
 impl<'a> Explorer<'a> {
     pub fn new(recordings: &'a Recordings) -> Self {
+        let events = recordings.summary().events.iter().map(|row| row.count as usize).sum::<usize>();
         Self {
             recordings,
             readers: recordings.chunks().map(|_| OnceLock::new()).collect(),
-            ledgers: Recent::keeping(16),
+            ledgers: Recent::within(LEDGERS + COPIES * events / EVENTS_PER_UNIT, |ledger| {
+                ledger.events() / EVENTS_PER_UNIT
+            }),
             profiles: Recent::keeping(6),
             tops: Recent::keeping(8),
+            event_indices: Recent::keeping(2),
             event_lists: Recent::keeping(2),
             views: Recent::keeping(2),
             collections: Recent::keeping(2),

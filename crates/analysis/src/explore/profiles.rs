@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use jheft_profile::{Frame, Profile, ProfileBuilder, Row, Unit, Weight};
+use jheft_profile::{Frame, Row, Unit};
 use serde::Serialize;
 
-use super::ledger::{Account, Ledger, merge_slices};
+use super::ledger::{Account, Ledger};
 use super::page::whole;
 use super::{Explorer, Page, Window};
 use crate::error::Error;
@@ -33,7 +33,7 @@ pub struct Breakdown {
 impl<'a> Explorer<'a> {
     pub(super) fn ledger(&self, request: &ProfileRequest) -> Result<Arc<Ledger<'a>>, Error> {
         let request = Ledger::request_for(request);
-        self.ledgers.get(&request, || Ledger::new(self.recordings, &request))
+        self.ledgers.get(&request, || self.write_ledger(&request))
     }
 
     /// Whether any event has weight. Parks, say, may all be waits for work, and none for a lock.
@@ -49,16 +49,18 @@ impl<'a> Explorer<'a> {
     }
 
     /// As [`crate::Recordings::profile`], but without a timeline.
+    pub fn weigh(&self, request: &ProfileRequest) -> Result<Weighed, Error> {
+        if !Ledger::can_answer(request) {
+            return self.recordings.profile(request);
+        }
+        let ledger = self.ledger(request)?;
+        let scope = Scope::new(self.recordings, &request.filter, |ty| ledger.plan.reads(ty))?;
+        self.recordings.weighed(&scope, &ledger.plan, request, (ledger.profile(&scope, request), Timeline::default()))
+    }
+
+    /// The same, kept for the next table or zoom.
     pub fn profile(&self, request: &ProfileRequest) -> Result<Arc<Weighed>, Error> {
-        self.profiles.get(request, || {
-            if !Ledger::can_answer(request) {
-                return self.recordings.profile(request);
-            }
-            let ledger = self.ledger(request)?;
-            let scope = Scope::new(self.recordings, &request.filter, |ty| ledger.plan.reads(ty))?;
-            let profile = ledger.profile(&scope, request);
-            self.recordings.weighed(&scope, &ledger.plan, request, (profile, Timeline::default()))
-        })
+        self.profiles.get(request, || self.weigh(request))
     }
 
     pub fn top(&self, mut request: ProfileRequest, by: &By) -> Result<Arc<Top>, Error> {
@@ -77,11 +79,11 @@ impl<'a> Explorer<'a> {
         let series = |name: &str| names.iter().position(|known| *known == name);
         let places: Vec<_> = match by {
             Some(By::Thread) => ledger.threads.iter().map(|name| series(thread_label(name.as_deref()))).collect(),
-            Some(By::Target) => ledger.targets.iter().map(|name| series(name)).collect(),
+            Some(By::Target) => (0..ledger.targets.len()).map(|at| series(ledger.target_label(at))).collect(),
             Some(By::Site) => ledger.sites().map(|site| series(&site?.name)).collect(),
             _ => Vec::new(),
         };
-        let series_of = |account: Account| {
+        let series_of = |_, account: Account| {
             let key = match by {
                 Some(By::Thread) => account.thread,
                 Some(By::Target) => account.target,
@@ -92,7 +94,7 @@ impl<'a> Explorer<'a> {
         let scope = Scope::new(self.recordings, &request.filter, |ty| ledger.plan.reads(ty))?;
         let timeline = self.recordings.empty_timeline(&scope, slices);
         let spread = |slices: &mut Vec<f64>, sum: Sum, span| timeline.spread(sum.amount, &span, slices);
-        let totals = ledger.total((&scope, &request.filter), names.len() + 1, series_of, spread, merge_slices);
+        let totals = ledger.total((&scope, request), names.len() + 1, series_of, spread);
         let series = totals.into_iter().enumerate().filter(|(at, weights)| *at == names.len() || !weights.is_empty());
         let series = series.map(|(at, mut weights)| {
             weights.resize(slices, 0.0);
@@ -109,35 +111,6 @@ impl<'a> Explorer<'a> {
 }
 
 impl Ledger<'_> {
-    fn profile(&self, scope: &Scope, ProfileRequest { filter, shape, .. }: &ProfileRequest) -> Profile {
-        let (builder, within) = (ProfileBuilder::default(), (scope, filter));
-        let weights = |sums: Vec<Sum>| {
-            let weights =
-                sums.into_iter().map(|sum| Weight { amount: sum.amount.round() as u64, samples: sum.samples });
-            weights.enumerate().filter(|(_, weight)| weight.amount > 0)
-        };
-        let (mut batch, label) = (builder.batch(), |name: &str| [builder.frame(&Frame::label(name))]);
-        if shape.threads {
-            for (thread, weight) in weights(self.sums(within, self.threads.len(), |account| account.thread)) {
-                batch.add(&label(thread_label(self.threads[thread].as_deref())), weight);
-            }
-        } else if shape.targets {
-            for (target, weight) in weights(self.sums(within, self.targets.len(), |account| account.target)) {
-                batch.add(&label(&self.targets[target]), weight);
-            }
-        } else {
-            let (mut known, mut ids) = (vec![None; self.frames.len()], Vec::new());
-            for (stack, weight) in weights(self.sums(within, self.stacks.len(), |account| account.stack)) {
-                let frames = self.stacks[stack].iter().map(|id| id.index());
-                ids.clear();
-                ids.extend(frames.map(|at| *known[at].get_or_insert_with(|| builder.frame(&self.frames[at]))));
-                batch.add(&ids, weight);
-            }
-        }
-        drop(batch);
-        builder.finish(self.plan.unit.clone())
-    }
-
     /// Each stack's nearest application frame.
     fn sites(&self) -> impl Iterator<Item = Option<&Frame>> {
         let is_site = |frame: &Frame| frame.class_length > 0 && jheft_profile::is_site(&frame.name);
@@ -164,8 +137,8 @@ impl Top {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Recordings;
     use crate::query::{Filter, Pattern};
+    use crate::{Recordings, findings};
 
     #[test]
     fn a_ledger_gives_what_reading_the_events_gives() {
@@ -174,6 +147,7 @@ mod tests {
         let explorer = Explorer::new(&recordings);
         let filters = [
             Filter::default(),
+            Filter { conditions: vec!["objectClass=int[]".parse().unwrap()], ..Filter::default() },
             Filter { from: "1234ms".parse().ok(), to: "-2s".parse().ok(), ..Filter::default() },
             Filter { threads: vec![Pattern::whole("*1").unwrap()], ..Filter::default() },
             Filter {
@@ -199,5 +173,21 @@ mod tests {
             }
         }
         assert!(compared > 40);
+    }
+
+    #[test]
+    fn findings_from_ledgers_are_those_of_the_report() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/shop/shop.jfr");
+        let recordings = Recordings::open(&[path.into()]).unwrap();
+        let (explorer, filter) =
+            (Explorer::new(&recordings), Filter { from: "1234ms".parse().ok(), ..Filter::default() });
+        let (request, from_ledgers) =
+            (findings::Request { filter, ..Default::default() }, |it: &ProfileRequest| explorer.weigh(it));
+        let [read, kept] = [None, Some(&from_ledgers as findings::Profiler)].map(|profiler| {
+            let sources = findings::Sources { recordings: Some(&recordings), profiler, ..Default::default() };
+            serde_json::to_value(findings::report(&sources, &request).unwrap().findings).unwrap()
+        });
+        assert_eq!(read, kept);
+        assert!(read.to_string().contains("lock-contention"));
     }
 }

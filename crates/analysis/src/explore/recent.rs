@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 type Slot<T> = Arc<Mutex<Option<Arc<T>>>>;
 
 pub struct Recent<T> {
+    /// Of the answers' sizes together.
     most: usize,
+    size: fn(&T) -> usize,
     /// The latest is last.
     slots: Mutex<Vec<(String, Slot<T>)>>,
 }
@@ -17,7 +19,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl<T> Recent<T> {
     pub fn keeping(most: usize) -> Self {
-        Self { most, slots: Mutex::default() }
+        Self::within(most, |_| 0)
+    }
+
+    /// Each question counts as one, and its answer as `size` more.
+    pub fn within(most: usize, size: fn(&T) -> usize) -> Self {
+        Self { most, size, slots: Mutex::default() }
     }
 
     /// Questions that print alike are the same. Whoever asks one that is being answered waits for that answer.
@@ -35,9 +42,14 @@ impl<T> Recent<T> {
         let known = slots.iter().position(|(other, _)| *other == key);
         let slot = known.map(|at| slots.remove(at).1).unwrap_or_default();
         slots.push((key, slot.clone()));
-        if slots.len() > self.most {
-            slots.remove(0);
-        }
+        let size = |slot: &Slot<T>| 1 + slot.try_lock().ok().and_then(|it| it.as_deref().map(self.size)).unwrap_or(0);
+        let mut sum = 0;
+        let too_old = slots.iter().rposition(|(_, slot)| {
+            sum += size(slot);
+            sum > self.most
+        });
+        let dropped = too_old.map_or(0, |at| at + 1).min(slots.len() - 1);
+        slots.drain(..dropped);
         slot
     }
 }

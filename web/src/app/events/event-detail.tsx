@@ -16,7 +16,7 @@ interface Relation {
 
 interface Detail {
   type: string;
-  fields: [label: string, value: string][];
+  fields: [label: string, value: string, condition: string | null][];
   stack: string[];
   related: Relation[];
 }
@@ -30,7 +30,14 @@ export function EventDetail({ event, hasRuns }: { event: string; hasRuns: boolea
         {({ type, fields, stack, related }) => (
           <>
             <h2>{type}</h2>
-            <dl className="fields">{fields.map(([label, value], i) => <div key={i}><dt>{label}</dt><dd>{value}</dd></div>)}</dl>
+            <dl className="fields">
+              {fields.map(([label, value, filter], i) => (
+                <div key={i}>
+                  <dt>{label}</dt>
+                  <dd>{filter === null ? value : <a href={linkTo({ page: "events", filter, event })} title="Show all events with this value">{value}</a>}</dd>
+                </div>
+              ))}
+            </dl>
             {related.map((relation) => <Related key={relation.field} {...{ relation, event, hasRuns }} />)}
             {stack.length > 0 && <section><h3>Stack</h3><Stack frames={stack} /></section>}
           </>

@@ -96,7 +96,7 @@ function Charts({ session, scope: { range, utcOffsetSeconds }, overview: { serie
   const charts = useMemo((): Chart[] => {
     const line = (name: string, points: Point[]): Chart["series"][number] => ({ name, points: points.map(([time, value]) => [time, value]) });
     return [
-      { title: "Heap", unit: "bytes", utcOffsetSeconds, series: [line("After", series.heapAfter), line("Before", series.heapBefore)] },
+      { title: "Heap", unit: "bytes", utcOffsetSeconds, series: [line("Used", [...series.heapBefore, ...series.heapAfter]), line("After a collection", series.heapAfter)] },
       { title: "Pauses", unit: "nanoseconds", utcOffsetSeconds, style: "bars", series: [line("Paused", series.pauses)] },
     ];
   }, [series, utcOffsetSeconds]);
@@ -115,7 +115,7 @@ function columns(utcOffsetSeconds: number): Column<Collection>[] {
   const figure = (label: string, sort: string, cell: (row: Collection) => string): Column<Collection> => ({ label, sort, cell, width: "5rem", numeric: true });
   return [
     { label: "Id", sort: "id", width: "3.4rem", numeric: true, cell: (row) => String(row.gcId) },
-    { label: "Start", sort: "start", width: "6.2rem", cell: (row) => formatTime(row.startNanos / 1e6, utcOffsetSeconds) },
+    { label: "Start", sort: "start", width: "6.8rem", cell: (row) => formatTime(row.startNanos / 1e6, utcOffsetSeconds) },
     { label: "Collector", sort: "name", width: "minmax(6rem, 1fr)", cell: (row) => row.name ?? "" },
     { label: "Cause", sort: "cause", width: "minmax(8rem, 2fr)", cell: (row) => row.cause ?? "" },
     figure("Paused", "pause", (row) => formatNanos(row.pauseNanos)),
