@@ -33,7 +33,7 @@ impl HeapKeeper {
             queue.peek();
             let served = dump.analyse(|heap| {
                 let explorer = HeapExplorer::new(heap, values);
-                queue.by_ref().for_each(|job| job(Ok(&explorer)));
+                std::thread::scope(|scope| queue.by_ref().for_each(|job| drop(scope.spawn(|| job(Ok(&explorer))))));
                 Ok::<_, Error>(())
             });
             if let Err(failure) = served.map_err(Failure::from) {

@@ -21,6 +21,9 @@ use crate::commands::flame::FORMATS;
 use crate::commands::open::Subject;
 use crate::commands::threads::or_anything_else;
 
+/// Ledgers take memory for each event, so beyond this many they are written only when a page asks.
+const MOST_EVENTS_AHEAD: usize = 10_000_000;
+
 pub struct Session {
     pub title: String,
     /// The application's packages; guessed if empty.
@@ -28,7 +31,7 @@ pub struct Session {
     watch: Watch,
     explorer: Option<Explorer<'static>>,
     pub dumps: Option<&'static ThreadDumps>,
-    dump_explorer: OnceLock<DumpExplorer<'static>>,
+    dump_explorer: OnceLock<Option<DumpExplorer<'static>>>,
     pub heaps: Vec<HeapKeeper>,
     pub heap_facts: Recent<Vec<HeapFacts>>,
     pub reports: Recent<Report>,
@@ -73,7 +76,7 @@ impl Session {
     /// Works ahead while the browser starts and the first page is read. A failure is told to whoever asks.
     pub fn prepare(&self) {
         let _ = super::findings::report(self, Filter::default());
-        if let Some(explorer) = &self.explorer {
+        if let Some(explorer) = self.explorer.as_ref().filter(|explorer| explorer.events <= MOST_EVENTS_AHEAD) {
             for kind in explorer.recordings.profile_kinds() {
                 let _ = explorer.prepare(&ProfileRequest::of(kind));
             }
@@ -89,9 +92,13 @@ impl Session {
         self.explorer.as_ref().ok_or_else(|| Failure::Empty("no recording is open".into()))
     }
 
+    /// Of the dumps that were given, or else of those in the recordings.
     pub fn dump_explorer(&self) -> Result<&DumpExplorer<'static>, Failure> {
-        let dumps = self.dumps.ok_or_else(|| Failure::Empty("no thread dump is open".into()))?;
-        Ok(self.dump_explorer.get_or_init(|| DumpExplorer::new(dumps)))
+        let explorer = self.dump_explorer.get_or_init(|| {
+            let recorded = || self.explorer.as_ref().map(|explorer| keep(explorer.thread_dumps()));
+            self.dumps.or_else(recorded).map(DumpExplorer::new).filter(|explorer| !explorer.dumps.is_empty())
+        });
+        explorer.as_ref().ok_or_else(|| Failure::Empty("the files hold no readable thread dump".into()))
     }
 
     /// Without a recording, thread dumps stand in as wall-clock samples.
@@ -127,7 +134,7 @@ pub fn describe(session: &Session, _: &Question) -> Answer {
         "formats": FORMATS.map(|(_, name, _)| name),
         "hasCollections": explorer.is_some_and(Explorer::has_collections),
         "hasLanes": explorer.is_some_and(Explorer::has_lanes),
-        "hasDumps": session.dumps.is_some(),
+        "hasDumps": session.dumps.is_some() || explorer.is_some_and(Explorer::has_thread_dumps),
         "heaps": session.heaps.iter().map(|heap| &heap.name).collect::<Vec<_>>(),
     }))
 }

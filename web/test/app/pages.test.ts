@@ -240,6 +240,13 @@ test("threads: a lane for each, with its time in each state", async () => {
   expect(await text(".headline b")).toBe(nanos(top(recording, "-p", "lock", "--thread", "baker-2").total));
 });
 
+test("threads: the dumps inside a recording are those of `threads`", async () => {
+  const { dumps } = json("threads", recording) as { dumps: { threads: unknown[] }[] };
+  await open(kitchen, "page=threads");
+  await click("button", "Thread dumps");
+  expect(await text(".workbench-summary")).toContain(`${dumps.at(-1)?.threads.length ?? 0} threads`);
+});
+
 describe("events", () => {
   test("a type's table sorts, filters, and scrolls to any row", async () => {
     await open(kitchen, "page=events");

@@ -13,7 +13,7 @@ const MATCHES: usize = 50;
 
 #[derive(Debug, Clone, Default)]
 pub struct FlameView {
-    /// The names from the root to the frame that fills the width.
+    /// The names, or the ends of them, from the root to the frame that fills the width.
     pub focus: Vec<String>,
     pub query: String,
     pub regex: bool,
@@ -130,7 +130,7 @@ impl<'a> Cutter<'a> {
             let frame = self.stacks[start][node.length];
             let stacks = start..start + self.stacks[start..end].partition_point(|stack| stack[node.length] == frame);
             let amount = self.weight(&stacks).amount;
-            let is_next = |name: &String| self.profile.frames()[frame.index()].to_string() == *name;
+            let is_next = |name: &String| self.profile.frames()[frame.index()].to_string().ends_with(name);
             let is_towards_focus = node.is_towards_focus && view.focus.get(node.length).is_some_and(is_next);
             let is_kept = amount >= node.least
                 || is_towards_focus

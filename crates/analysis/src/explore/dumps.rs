@@ -6,11 +6,13 @@ use jheft_threaddump::{LockId, State, Thread};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::{Page, Window};
+use super::{Explorer, Page, Window};
 use crate::error::Error;
+use crate::names;
 use crate::query::Pattern;
 use crate::threads::{Activity, Snapshot, ThreadDumps, ThreadReport, label, site};
 
+const THREAD_DUMP: &str = "jdk.ThreadDump";
 /// Of those that wait for one lock and own none.
 const WAITERS: usize = 50;
 
@@ -136,6 +138,21 @@ impl<'a> Snapshot<'a> {
             waits_for: thread.wait().map(|wait| tie(wait.lock, owner, None)),
             holds: thread.holds().iter().map(|hold| tie(hold.lock, None, hold.depth)).collect(),
         }
+    }
+}
+
+impl Explorer<'_> {
+    pub fn has_thread_dumps(&self) -> bool {
+        self.recordings.has_events(THREAD_DUMP)
+    }
+
+    /// Those that the JVM wrote into the recordings.
+    pub fn thread_dumps(&self) -> ThreadDumps {
+        let mut texts = Vec::new();
+        for chunk in 0..self.readers.len() {
+            self.reader(chunk).each_named(THREAD_DUMP, |event| texts.push(names::text(&event, "result")));
+        }
+        ThreadDumps::of_texts(&self.recordings.title(), texts.iter().map(|text| &**text))
     }
 }
 

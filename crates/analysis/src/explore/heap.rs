@@ -17,6 +17,8 @@ use crate::error::Error;
 use crate::heap::{ClassRow, Heap, HeapReport, ObjectDetail, ObjectRow};
 use crate::query::Cell;
 
+/// To name the elements of a larger array, every page would have to look through all of it.
+const MOST_NAMED: usize = 100_000;
 const DOMINATORS: usize = 50;
 const LONGEST_TEXT: usize = 10_000;
 
@@ -84,7 +86,9 @@ impl<'a> HeapExplorer<'a> {
         let (count, nodes) = self.largest(&below, || self.heap.tree.tops(below.clone()).collect(), window);
         let mut fields: FxHashMap<_, _> =
             nodes.iter().map(|&node| (self.heap.graph.address(self.heap.tree.object(node)), None)).collect();
-        let contents = parent.and_then(|parent| self.heap.graph.contents(self.heap.tree.object(parent)));
+        let contents = parent
+            .filter(|_| count <= MOST_NAMED)
+            .and_then(|parent| self.heap.graph.contents(self.heap.tree.object(parent)));
         for (link, value) in contents.iter().flat_map(|it| it.values(self.heap.census.dump.id_size)) {
             if let Some(field) = value.address().and_then(|address| fields.get_mut(&address)) {
                 field.get_or_insert_with(|| self.heap.link_text(&link));

@@ -48,6 +48,8 @@ const EVENTS_PER_UNIT: usize = 1 << 16;
 /// Recordings, with what the last few questions about them took to answer. Call it from outside rayon's pool.
 pub struct Explorer<'a> {
     pub recordings: &'a Recordings,
+    /// How many they hold.
+    pub events: usize,
     /// Kept, since a page of sorted events may come from every chunk, and a new reader indexes its constants anew.
     readers: Vec<OnceLock<Reader<'a>>>,
     ledgers: Recent<ledger::Ledger<'a>>,
@@ -65,6 +67,7 @@ impl<'a> Explorer<'a> {
         let events = recordings.summary().events.iter().map(|row| row.count as usize).sum::<usize>();
         Self {
             recordings,
+            events,
             readers: recordings.chunks().map(|_| OnceLock::new()).collect(),
             ledgers: Recent::within(LEDGERS + COPIES * events / EVENTS_PER_UNIT, |ledger| {
                 ledger.events() / EVENTS_PER_UNIT

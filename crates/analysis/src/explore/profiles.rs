@@ -1,5 +1,6 @@
 //! Profiles and their tables for any range and threads, from ledgers.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use jheft_profile::{Frame, Row, Unit};
@@ -93,7 +94,7 @@ impl<'a> Explorer<'a> {
         };
         let scope = Scope::new(self.recordings, &request.filter, |ty| ledger.plan.reads(ty))?;
         let timeline = self.recordings.empty_timeline(&scope, slices);
-        let spread = |slices: &mut Vec<f64>, sum: Sum, span| timeline.spread(sum.amount, &span, slices);
+        let spread = |slices: &mut Vec<f64>, sum: Sum, span| spread(&timeline, sum.amount, span, slices);
         let totals = ledger.total((&scope, request), names.len() + 1, series_of, spread);
         let series = totals.into_iter().enumerate().filter(|(at, weights)| *at == names.len() || !weights.is_empty());
         let series = series.map(|(at, mut weights)| {
@@ -107,6 +108,16 @@ impl<'a> Explorer<'a> {
             slice_nanos: timeline.slice_nanos,
             series: series.collect(),
         })
+    }
+}
+
+/// Most events are instants, which lie in one slice.
+#[inline]
+fn spread(timeline: &Timeline, amount: f64, span: Range<i64>, slices: &mut Vec<f64>) {
+    let slice = usize::try_from(span.start.saturating_sub(timeline.start_nanos) / timeline.slice_nanos).ok();
+    match slice.filter(|_| span.start == span.end - 1).and_then(|slice| slices.get_mut(slice)) {
+        Some(total) => *total += amount,
+        None => timeline.spread(amount, &span, slices),
     }
 }
 

@@ -10,7 +10,8 @@ interface CutTree extends Profile {
   matched: number | null;
 }
 
-/** Thread names may hold any visible character, but no frame's name holds this. */
+/** The whole names on a path of 2,048 frames would not fit into a request. */
+const NAME_END = 16;
 const SEPARATOR = "\n";
 
 function viewIn({ inverted, focus, query = "", regex }: Place): FlameView {
@@ -30,7 +31,7 @@ interface Props {
 /** A flame graph that the server cuts to what can be seen. Its zoom, search and inversion are in the URL. */
 export function Flame({ name = "flame", params, place }: Props): ReactNode {
   const view = viewIn(place);
-  const asked = useAnswer<CutTree>(name, { ...params, ...view });
+  const asked = useAnswer<CutTree>(name, { ...params, ...view, focus: view.focus.map((frame) => frame.slice(-NAME_END)) });
   const inverted = asked.params.inverted === true;
   const profile = useMemo(() => asked.answer && { ...asked.answer, cut: { inverted, matched: asked.answer.matched } }, [asked.answer, inverted]);
   return <Answered asked={{ ...asked, answer: profile }} className="flame">{(profile) => <Panel profile={profile} view={view} />}</Answered>;
