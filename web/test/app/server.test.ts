@@ -107,9 +107,14 @@ test("a wrong parameter gives a message, and the server lives on", async () => {
   expect((await served.ask("session")).ok).toBe(true);
 });
 
+function replace(path: string): void {
+  copyFileSync(recording, `${path}.new`);
+  renameSync(`${path}.new`, path);
+}
+
 test.each([
   ["cut", (path: string) => truncateSync(path, 1000)],
-  ["replaced", (path: string) => (copyFileSync(recording, `${path}.new`), renameSync(`${path}.new`, path))],
+  ["replaced", replace],
   ["removed", (path: string) => rmSync(path)],
 ])("a file that is %s while open gives a message", async (name, change) => {
   const path = join(folder, `${name}.jfr`);
