@@ -20,7 +20,7 @@ ANSWERS = {
     "-p alloc": ["PriceExport.render"],
     "view contention-by-site": ["Checkout.placeOrder"],
     "view socket-reads-by-host": ["localhost"],
-    "view gc-pauses": ["Maximum"],
+    "view gc-pauses": ["Total Pause Time"],
     "--tree": ["Catalog.search", "Spelling.distance"],
     "jheft threads": ["Checkout$Ledger", "shop-worker-", "PaymentClient.charge"],
     "jheft heap": ["LinkedHashMap", "Visits.SNAPSHOTS"],
