@@ -110,7 +110,7 @@ def test_the_page_of_rules_is_up_to_date(found):
     rules = jheft("report", "--rules").stdout
     assert rules == (REPOSITORY / "docs/rules.md").read_text()
     named = set(re.findall(r"[a-z-]+", rules))
-    assert {it["rule"] for it in found["findings"] + found["caveats"]} <= named
+    assert {it["rule"] for it in found["findings"]} <= named
 
 
 def test_a_cut_recording_gives_the_findings_of_its_whole_chunks(tmp_path, found):

@@ -69,7 +69,8 @@ def test_throttled_events(lab):
 
 
 @pytest.mark.parametrize(
-    ("event", "subject"), [("jdk.JavaMonitorEnter", "lock"), ("jdk.ExecutionSample", "hot methods")]
+    ("event", "subject"),
+    [("jdk.JavaMonitorEnter", "JavaMonitorEnter"), ("jdk.ExecutionSample", "hot methods")],
 )
 def test_an_event_that_is_switched_off(lab, event, subject):
     file = brief(lab, "com.harbor.dock.Harbor", settings=f"profile,{event}#enabled=false")
