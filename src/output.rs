@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, bail};
 use jheft_input::Input;
+use jheft_share::drafts;
 use serde::Serialize;
 
 use crate::{progress, text};
@@ -126,9 +127,10 @@ fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyho
         bail!("this command also reads it");
     }
     // Made as any new file is, not private as a temporary one.
-    let draft = tempfile::Builder::new()
-        .prefix(".jheft")
-        .make_in(path.parent().unwrap_or(Path::new("")), |draft| File::create_new(draft))?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    drafts::remove_on_signal()?;
+    let (draft, _watch) =
+        drafts::watched(|| tempfile::Builder::new().prefix(".jheft").make_in(folder, |draft| File::create_new(draft)))?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }

@@ -4,6 +4,7 @@ use jheft_analysis::query::Cell;
 use jheft_analysis::{EventTypes, Recordings};
 use jheft_jfr::{FOREVER, Object, Value};
 
+use super::nesting::Nesting;
 use super::{Append, java};
 use crate::text::printable_lines;
 
@@ -24,16 +25,20 @@ pub(super) fn heading(columns: &[String]) -> Vec<u8> {
     text
 }
 
-pub(super) fn event(text: &mut Vec<u8>, event: &Object, columns: &[String], depth: usize) {
+pub(super) fn event(text: &mut Vec<u8>, nesting: &mut Nesting, event: &Object, columns: &[String], depth: usize) {
     quoted(text, &event.ty.recorded_name);
     for value in columns.iter().map(|column| event.get(column)) {
         text.push(b',');
-        match Cell::with_depth(&value, depth) {
+        if let Value::Object(object) = &value {
+            nesting
+                .once(object, text, |text| quoted(text, &Cell::with_depth(&value, depth).text().replace('\n', " < ")));
+            continue;
+        }
+        match Cell::of(&value) {
             Cell::Duration(FOREVER) => text.put("forever"),
             Cell::Time(_) => java::scalar(text, &value, event.reader().metadata().utc_offset_seconds),
             Cell::Number(number) if !number.is_finite() => {}
             cell @ (Cell::Integer(_) | Cell::Number(_) | Cell::Duration(_)) => text.put(&cell.text()),
-            cell if matches!(value, Value::Object(_)) => quoted(text, &cell.text().replace('\n', " < ")),
             cell => quoted(text, &cell.text()),
         }
     }

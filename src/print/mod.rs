@@ -62,7 +62,7 @@ impl Printer {
                     }
                     Syntax::JsonLines => json::Json { text, nesting, depth, is_indented: false }.event(event, true),
                     Syntax::Xml => xml::Xml { text, nesting, depth }.event(event),
-                    Syntax::Csv(columns) => csv::event(text, event, columns, depth),
+                    Syntax::Csv(columns) => csv::event(text, nesting, event, columns, depth),
                 }
             }
         })

@@ -45,9 +45,22 @@ impl Nesting {
     pub fn leave(&mut self, constant: &Object, level: usize, written: &[u8]) {
         self.open.pop();
         // Stacks are too many to keep, and quickly made from their methods.
-        if constant.ty.fields.iter().any(|field| field.array) {
-            return;
+        if !constant.ty.fields.iter().any(|field| field.array) {
+            self.keep(constant, level, written);
         }
+    }
+
+    /// For an object whose text has no levels.
+    pub fn once(&mut self, object: &Object, text: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
+        if let Some(range) = self.known.get(&(object.offset, 0)) {
+            return text.extend_from_slice(&self.kept[range.clone()]);
+        }
+        let start = text.len();
+        write(text);
+        self.keep(object, 0, &text[start..]);
+    }
+
+    fn keep(&mut self, constant: &Object, level: usize, written: &[u8]) {
         if self.kept.len() + written.len() > MOST_KEPT_BYTES {
             self.known.clear();
             self.kept.clear();

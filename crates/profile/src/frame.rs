@@ -1,8 +1,19 @@
 use std::fmt;
 
 /// Packages of the JDK and of the languages' own runtimes.
-const LIBRARY_PACKAGES: [&str; 9] =
-    ["java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "kotlinx.", "scala.", "clojure."];
+const LIBRARY_PACKAGES: [&str; 11] = [
+    "java.",
+    "javax.",
+    "jdk.",
+    "sun.",
+    "com.sun.",
+    "oracle.jrockit.",
+    "com.oracle.jrockit.",
+    "kotlin.",
+    "kotlinx.",
+    "scala.",
+    "clojure.",
+];
 
 /// A frame's position in [`crate::Profile::frames`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::NoUninit)]

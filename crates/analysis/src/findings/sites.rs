@@ -52,7 +52,9 @@ impl Stacks<'_> {
     /// The heaviest sites among the stacks that `keep` takes. The recorder's own work is left out.
     pub fn sites(&self, count: usize, keep: impl Fn(&Stack) -> bool) -> Vec<Site> {
         let (names, owners) = (self.profile.frames(), self.owners());
-        let recorder = Sought::new(|frame: &str| frame.starts_with("jdk.jfr.internal."));
+        let recorder = Sought::new(|frame: &str| {
+            frame.starts_with("jdk.jfr.internal.") || frame.starts_with("oracle.jrockit.jfr.")
+        });
         let (mut by_site, mut total, mut scratch) = (FxHashMap::<FrameId, (f64, Vec<_>)>::default(), 0.0, Vec::new());
         for stack in self.iter().filter(|stack| keep(stack)) {
             scratch.clear();

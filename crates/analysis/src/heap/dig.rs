@@ -175,23 +175,19 @@ impl Heap<'_> {
         limit: usize,
     ) -> Result<Instances, Error> {
         let classes = self.classes_named(class)?;
-        let mut chosen: FxHashSet<_> =
-            self.graph.ids().filter(|&id| classes.contains(&self.graph.class_of(id))).collect();
-        for condition in conditions {
-            let passed = self.passing(&classes, condition)?;
-            chosen.retain(|id| passed.contains(id));
-        }
-        let count = chosen.len();
-        let reachable = self.tree.nodes(self.tree.all()).filter(|&node| {
-            classes.contains(&self.graph.class_of(self.tree.object(node))) && chosen.remove(&self.tree.object(node))
-        });
-        let nodes = self.largest(reachable, limit).0;
-        let mut unreachable: Vec<_> = chosen.into_iter().collect();
-        unreachable.sort_unstable();
+        let passed =
+            conditions.iter().map(|condition| self.passing(&classes, condition)).collect::<Result<Vec<_>, _>>()?;
+        let is_chosen =
+            |id: &ObjectId| classes.contains(&self.graph.class_of(*id)) && passed.iter().all(|ids| ids.contains(id));
+        let (count, reachable) = (self.graph.ids().filter(is_chosen).count(), self.tree.nodes(self.tree.all()));
+        let nodes = self.largest(reachable.filter(|&node| is_chosen(&self.tree.object(node))), limit).0;
+        // These come only after all that are reachable.
+        let listed: FxHashSet<_> = nodes.iter().map(|&node| self.tree.object(node)).collect();
+        let unreachable = self.graph.ids().filter(|id| is_chosen(id) && !listed.contains(id));
         let objects = nodes
             .into_iter()
             .map(|node| (self.tree.object(node), Some(node)))
-            .chain(unreachable.into_iter().map(|object| (object, None)));
+            .chain(unreachable.map(|object| (object, None)));
         let row = |(object, node)| if values { self.with_values(object, node, 8) } else { self.row(object, node) };
         Ok(Instances { count, instances: objects.take(limit).map(row).collect() })
     }

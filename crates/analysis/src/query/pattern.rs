@@ -1,11 +1,14 @@
 //! Matching names that users type.
 
+use std::sync::Arc;
+
 use regex::Regex;
 
 use crate::error::Error;
 
+/// Copies share the expression's working memory too.
 #[derive(Debug, Clone)]
-pub struct Pattern(Regex);
+pub struct Pattern(Arc<Regex>);
 
 impl Pattern {
     /// The whole name, where `*` is any text and `?` any character.
@@ -32,7 +35,7 @@ impl Pattern {
     }
 
     fn compile(text: &str, source: &str) -> Result<Self, Error> {
-        Regex::new(source).map(Self).map_err(|error| {
+        Regex::new(source).map(Arc::new).map(Self).map_err(|error| {
             let cause = error.to_string();
             Error::Invalid(format!(
                 "`{text}` is no pattern: {}",

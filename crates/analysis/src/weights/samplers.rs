@@ -1,5 +1,8 @@
 //! What the table of families means for one chunk, given its writer and its settings.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
 use jheft_jfr::Chunk;
 
 use super::families::{self, Amount, Family, Interval, Only, Row, Writer};
@@ -75,13 +78,18 @@ pub(crate) fn lock_parks() -> Condition {
     families::LOCKS.condition(None).expect("the table has a condition for it")
 }
 
+/// Once for all chunks, which may be thousands.
+fn compiled(source: &'static str) -> Pattern {
+    static KNOWN: Mutex<BTreeMap<&str, Pattern>> = Mutex::new(BTreeMap::new());
+    let mut known = KNOWN.lock().expect("no panic under the lock");
+    known.entry(source).or_insert_with(|| Pattern::whole(source).expect("the table's patterns are valid")).clone()
+}
+
 impl Only {
     pub fn condition(self, mode: Option<AsyncMode>) -> Option<Condition> {
         let is_mixed = mode.is_some_and(|mode| mode.cpu && mode.wall);
         match self {
-            Self::Matching(field, source) => {
-                Some(Condition::matching(field, Pattern::whole(source).expect("the table's patterns are valid")))
-            }
+            Self::Matching(field, source) => Some(Condition::matching(field, compiled(source))),
             Self::CpuSamples if is_mixed => Some(Condition::equal("state", "STATE_DEFAULT")),
             Self::WallSamples if is_mixed => Some(Condition::new("state", Comparison::NotEqual, "STATE_DEFAULT")),
             Self::NoErrors => {
