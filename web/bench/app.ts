@@ -58,7 +58,7 @@ async function firstFindings(): Promise<void> {
     const served = await serve(recording);
     const page = await browser.newPage();
     await page.goto(served.url.href);
-    await page.waitForFunction(`document.querySelector(".findings")`);
+    await page.evaluate(`new Promise((resolve) => (function look() { document.querySelector(".findings") ? resolve() : requestAnimationFrame(look); })())`);
     millis.push(performance.now() - start);
     served.stop();
     await page.close();

@@ -34,6 +34,7 @@ public final class Kitchen {
         try (Recording recording = new Recording(Configuration.getConfiguration("profile"))) {
             recording.enable("jdk.JavaExceptionThrow");
             recording.enable("jdk.FileWrite").withoutThreshold();
+            recording.enable("jdk.ThreadDump").with("period", "endChunk");
             recording.start();
             repeat(arguments[1], () -> bake(OVENS[0]));
             for (int baker = 1; baker <= 3; baker++) {

@@ -143,7 +143,7 @@ describe("profiles", () => {
     await expect.poll(() => text(".flame-matched")).toContain(`${nanos(matching.total)}, ${formatShare(matching.total, all.total)}`);
     await page.getByLabel("Search frames").fill(all.rows[0].name);
     await click("button", "Invert");
-    await click("button", "Next match");
+    await click("button", /^Next match/);
     await page.reload();
     await settled(page);
     await expectFlameTotal({ total: all.rows[0].self, unit: all.unit });
@@ -214,7 +214,8 @@ test("locks: by class and instance, with waiters, owners and stacks", async () =
   await expectRanking("Classes", top(recording, "-p", "lock", "--by", "lock"));
   await chooseRow("Classes", "Kitchen$Oven");
   const instances = top(...flags, "--by", "address");
-  expect(instances.rows).toHaveLength(2);
+  // There are two ovens, and a monitor that is deflated comes back at another address.
+  expect(instances.rows.length).toBeGreaterThanOrEqual(2);
   const address = `0x${BigInt(instances.rows[1].name).toString(16)}`;
   await chooseRow("Instances", address);
   const waiters = top(...flags, "--where", `address=${address}`, "--by", "thread");
@@ -244,7 +245,7 @@ test("threads: the dumps inside a recording are those of `threads`", async () =>
   const { dumps } = json("threads", recording) as { dumps: { threads: unknown[] }[] };
   await open(kitchen, "page=threads");
   await click("button", "Thread dumps");
-  expect(await text(".workbench-summary")).toContain(`${dumps.at(-1)?.threads.length ?? 0} threads`);
+  expect(await text(".inspector")).toContain(`${dumps.at(-1)?.threads.length ?? 0} threads`);
 });
 
 describe("events", () => {

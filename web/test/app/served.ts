@@ -14,6 +14,9 @@ export interface Served {
 
 export async function serve(...args: string[]): Promise<Served> {
   const server = spawn(JHEFT, ["open", "--no-browser", ...args], { stdio: ["ignore", "pipe", "pipe"] });
+  const stop = (): void => void server.kill();
+  process.once("exit", stop);
+  server.once("close", () => process.off("exit", stop));
   let told = "";
   server.stderr.on("data", (text) => (told += String(text)));
   const ended = once(server, "close").then(() => Promise.reject(new Error(told)));
@@ -22,7 +25,7 @@ export async function serve(...args: string[]): Promise<Served> {
   return {
     url,
     ask: (name, params = {}) => fetch(new URL(`/api/${name}${url.search}&${new URLSearchParams(params).toString()}`, url)),
-    stop: () => server.kill(),
+    stop,
   };
 }
 
