@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import struct
 import subprocess
 import time
 from tempfile import mkdtemp
@@ -12,6 +13,7 @@ from support import made_up, old_format
 from support.command import BINARY, attempt, event_counts, flame, jheft
 from support.jfr import jfr_events
 from support.payments import AMOUNTS
+from support.small_heap import small_heap
 from support.tools import tool
 
 HEADER_BYTES = 68
@@ -222,3 +224,9 @@ def test_a_thousand_files_share_their_metadata(payments, tmp_path):
     counts = {it["type"]: it["count"] for it in json.loads(done.stdout)["events"]}
     assert counts["test.Payment"] == 11_000
     assert int(done.stderr.splitlines()[-1]) < 300 * 1024
+
+
+def test_a_class_at_address_zero_may_name_a_loader(tmp_path):
+    nowhere = struct.pack(">BQIQQ42x", 0x20, 0, 1, 0, 0x2F00)
+    status, output, _ = capped(tmp_path, small_heap(nowhere), "heap IN --loaders")
+    assert (status, "bootstrap" in output) == (0, True)
