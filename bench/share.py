@@ -1,20 +1,20 @@
 #!/usr/bin/env python3
 """Time scrub and export, and print a Markdown table. Exits with 1 if a target is missed."""
 
-import argparse
 import json
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import median
 
+from harness import parse_options, parser_for, print_table
 from live import Row
 from recordings import recording
-from run import Cost, run_once, warm_cache
-from tools import JFR, RELEASE_BINARY, REPOSITORY
+from run import Cost, median_cost, run_once, warm_cache
+from tools import JFR, REPOSITORY
 
+COLUMNS = ["Job", "s / MiB", "Comparison", "Target", "Result"]
 MIN_SCRUB_SPEEDUP = 10
 MIN_EVENTS_PER_SECOND = 2_000_000
 FLEETS = (100, 1000)
@@ -29,7 +29,7 @@ def cost(rounds: int, line: Callable[[str], list[str | Path]]) -> Cost:
     for _ in range(rounds):
         with tempfile.TemporaryDirectory() as folder:
             runs.append(run_once([str(word) for word in line(f"{folder}/out.jfr")]))
-    return Cost(median(run.seconds for run in runs), median(run.peak_mib for run in runs))
+    return median_cost(runs)
 
 
 def events_in(jheft: Path, path: Path) -> int:
@@ -105,19 +105,9 @@ SUITES = {"scrub": scrub, "export": export, "fleet": fleet}
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; all by default"
-    )
-    parser.add_argument("--jheft", type=Path, default=RELEASE_BINARY, help="the binary to time")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each job (default: 3)")
-    options = parser.parse_args()
-    if unknown := set(options.suites) - set(SUITES):
-        parser.error(f"no suite is named {min(unknown)}; choose from {', '.join(SUITES)}")
-    jheft = options.jheft.absolute()
-    rows = [row for name in options.suites or SUITES for row in SUITES[name](jheft, options.rounds)]
-    print("| Job | s / MiB | Comparison | Target | Result |\n| --- | --- | --- | --- | --- |")
-    print(*rows, sep="\n")
+    options = parse_options(parser_for(__doc__, SUITES, rounds=3), SUITES)
+    rows = [row for suite in options.suites for row in SUITES[suite](options.jheft, options.rounds)]
+    print_table(COLUMNS, [row.cells() for row in rows])
     return 0 if all(row.met for row in rows) else 1
 
 
