@@ -68,7 +68,7 @@ pub struct Comparison {
     pub caveats: Vec<Caveat>,
     #[serde(skip)]
     pub differences: Vec<Difference>,
-    /// The first finding of the first run before.
+    /// Of the first run before, the finding about what changed.
     #[serde(skip)]
     pub finding: Option<String>,
     /// What was lost of the files.

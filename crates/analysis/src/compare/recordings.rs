@@ -8,14 +8,14 @@ use jheft_profile::Unit;
 use super::conditions::{self, Conditions};
 use super::latency::Latencies;
 use super::metric::{BYTES, Metric, NANOSECONDS, PER_SECOND};
-use super::moves::{self, Costs};
+use super::moves::{self, Costs, Move};
 use super::operations::{self, Operations, Seen};
 use super::verdict::RUN_TIME;
 use super::{Comparison, Request};
 use crate::error::Error;
 use crate::findings::recorded::{Recorded, Wanted};
 use crate::findings::words::{bytes, code, counted, time};
-use crate::findings::{self, Caveat, Sources, caveats};
+use crate::findings::{self, Caveat, Finding, Report, Sources, caveats};
 use crate::query::{Filter, Moment, Scope};
 use crate::recordings::Recordings;
 use crate::weights::ProfileKind;
@@ -229,13 +229,22 @@ pub(super) fn compare(sides: [Vec<Input>; 2], request: &Request) -> Result<Compa
         .explain
         .then(|| findings::report(&Sources { recordings: Some(&recordings[0]), ..Sources::default() }, &explain))
         .transpose()?;
+    let moves = moves::between(&costs, per);
+    // The finding about what changed, or else the worst.
+    let is_about = |finding: &&Finding, it: &Move| {
+        it.noise != Some(true) && finding.method.as_deref() == it.name.split(' ').next()
+    };
+    let finding = report.and_then(|Report { findings, .. }| {
+        let moved = findings.iter().find(|finding| moves.iter().any(|it| is_about(finding, it)));
+        Some(moved.or(findings.first())?.title.clone())
+    });
     Ok(Comparison {
         metrics,
         distribution: request.operation.as_ref().map(|_| Latencies::distribution(&latencies)),
-        moves: moves::between(&costs, per),
+        moves,
         differences: moves::differences(&costs, &format!("per {per}")),
         caveats,
-        finding: report.and_then(|report| Some(report.findings.into_iter().next()?.title)),
+        finding,
         warnings: recordings.iter().flat_map(Recordings::warnings).collect(),
         ..Comparison::of("recordings", runs.each_ref().map(Vec::len))
     })

@@ -23,7 +23,12 @@ pub const MASK: &str = "***";
 /// assert_eq!(masked, "-Xmx1g -Ddb=postgres://shop:***@db/orders -Dapi.token=***");
 /// ```
 pub fn mask(text: &str) -> Cow<'_, str> {
-    mask_ranges(text, find(text))
+    // In a finding, a value between backticks ends with them.
+    let within_code = |range: Range<usize>| match text[range.clone()].find('`') {
+        Some(end) if text[..range.start].matches('`').count() % 2 == 1 => range.start..range.start + end,
+        _ => range,
+    };
+    mask_ranges(text, find(text).into_iter().map(within_code).collect())
 }
 
 /// The text with [`MASK`] in place of the ranges, which are sorted by their start and may overlap.

@@ -58,7 +58,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "safepoint",
         about: "Pauses other than collections: VM operations such as thread and heap dumps and biased lock revocation, and the wait \
-                for threads to stop. A warning from 5% of the time, or from one of 500 ms.",
+                for threads to stop. A warning from half a second that is 5% of the time, or from one pause of a second.",
         reads: &[("ExecuteVMOperation", &["operation", "safepoint", "caller"]), ("SafepointBegin", &[])],
         peers: &["VMOperations", "biasedLockingRevocation", "biasedLockingRevocationPause"],
         check: safepoints,
@@ -209,7 +209,11 @@ fn safepoints(case: &Case) -> Vec<Finding> {
             percent(share)
         );
         let finding = Finding::new(title, hypothesis, case.more_events(event)).costing(share, "the time");
-        Some(finding.fault_if(share >= 0.05 || longest >= 0.5).fact(format!("The longest took {}.", time(longest))))
+        Some(
+            finding
+                .fault_if(share >= 0.05 && seconds >= 0.5 || longest >= 1.0)
+                .fact(format!("The longest took {}.", time(longest))),
+        )
     };
     let worst = tally(operations.clone().map(|it| (it.text("operation"), it.seconds))).first().filter(|(_, seconds)| *seconds >= 0.1).and_then(|&(name, _)| {
         let own = operations.clone().filter(|it| it.text("operation") == name);
