@@ -57,8 +57,7 @@ def test_fields_have_todays_names(old):
     assert [frame["lineNumber"] for frame in wait["stackTrace"]["frames"]] == [7, 3]
     assert values_of(events, "jdk.InitialSystemProperty")[0]["value"] == "Zq9-café"
     assert (
-        values_of(events, "oracle.com.hotspot.jvm.VmCodeSweeperClean")[0]["disconnectedCount"]
-        == -3
+        values_of(events, "oracle.com.hotspot.jvm.VmCodeSweeperClean")[0]["disconnectedCount"] == -3
     )
 
 

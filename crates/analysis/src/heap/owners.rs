@@ -93,7 +93,8 @@ impl Heap<'_> {
         let mut counts = BTreeMap::from([(0, 0)]);
         classes().for_each(|class| *counts.entry(class.loader).or_default() += usize::from(!class.is_array()));
         let position: FxHashMap<u64, usize> = counts.keys().copied().zip(0..).collect();
-        let of_class: Vec<_> = self.census.classes().iter().map(|class| position[&class.loader]).collect();
+        let of_class: Vec<_> =
+            self.census.classes().iter().map(|class| position.get(&class.loader).copied().unwrap_or(0)).collect();
         let of_object: FxHashMap<_, _> =
             position.iter().filter_map(|(&address, &position)| Some((self.graph.id(address)?, position))).collect();
         let loader_of = |node: Node| {
