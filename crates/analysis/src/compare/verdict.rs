@@ -126,8 +126,8 @@ mod tests {
         let trial = |_: &usize| {
             let sides = [1.0, 1.0 + change].map(|scale| {
                 let run = |_| {
-                    let (factor, from) = (scale * noise(&mut random), random.random_range(0..pool.len() - 400));
-                    Latencies::of(pool[from..from + 400].iter().map(|it| it * factor).collect()).unwrap()
+                    let (factor, from) = (scale * noise(&mut random), random.random_range(0..pool.len() - 1000));
+                    Latencies::of(pool[from..from + 1000].iter().map(|it| it * factor).collect()).unwrap()
                 };
                 (0..runs).map(run).collect::<Vec<_>>()
             });
