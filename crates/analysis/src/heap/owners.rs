@@ -104,7 +104,7 @@ impl Heap<'_> {
         let (sums, mut instances) = (self.totals_by([self.tree.all()], counts.len(), loader_of), vec![0; counts.len()]);
         self.census.shapes.iter().for_each(|shape| instances[of_class[shape.class.index()]] += shape.count);
         let loaders = counts.iter().zip(sums).zip(instances).map(|(((&address, &classes), sums), instances)| {
-            let object = self.graph.id(address);
+            let object = self.graph.id(address).filter(|_| address != 0);
             let class = object
                 .map_or(if address == 0 { "bootstrap" } else { "(missing)" }.into(), |object| self.describe(object));
             Loader {
