@@ -117,7 +117,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
     nanos.map(Duration::from_nanos).ok_or("write a time with its unit, such as 30s or 5m")
 }
 
-pub fn profile_kind() -> impl TypedValueParser<Value = ProfileKind> {
+fn profile_kind() -> impl TypedValueParser<Value = ProfileKind> {
     let named = |name: String| ProfileKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such profile");
     PossibleValuesParser::new(ProfileKind::ALL.map(ProfileKind::name)).try_map(named)
 }
