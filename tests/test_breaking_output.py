@@ -99,7 +99,9 @@ def test_a_full_disk_behind_standard_output(line, command):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=["ctrl-c", "kill"])
 @pytest.mark.parametrize("command", REPLACING + CREATING)
-def test_an_interruption(line, tmp_path, command, old, stop):
+def test_an_interruption(line, tmp_path, command, old, stop, monkeypatch):
+    # With several threads, the rows of an export come in any order.
+    monkeypatch.setenv("RAYON_NUM_THREADS", "1")
     watched = os.open(tmp_path, os.O_RDONLY)
     # The drafts of tables lie in a folder of their own, where writes would not be seen.
     event = fcntl.DN_CREATE if command.endswith("-o .") else fcntl.DN_MODIFY
