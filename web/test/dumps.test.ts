@@ -66,7 +66,10 @@ describe("the heap", () => {
     await press("Dominator tree", "ArrowRight");
     await expect.poll(() => grid("Dominator tree").getAttribute("aria-rowcount")).toBe(String(CRATES + 2));
     await press("Dominator tree", "End", "Enter");
-    const index = /^\[(\d+)\] Depot\$Crate$/.exec((await rows("Dominator tree")).at(-1)?.[0] ?? "")?.[1] ?? "none";
+    // Among so many children the rows have no index, so the address tells which one was chosen.
+    const address = (await rows("Dominator tree")).at(-1)?.at(-1) ?? "none";
+    expect(await inspector()).toContain(`Depot$Crate ${address}`);
+    const index = String(CRATES - 1);
     expect(await inspector()).toContain(`static Depot.CRATES ArrayList [element] Depot$Crate Fields number ${index} Referred to by 1 Object[] [${index}]`);
 
     await press("Dominator tree", "ArrowLeft", "ArrowLeft");
