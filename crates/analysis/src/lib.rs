@@ -19,6 +19,7 @@ pub mod findings;
 pub mod gc;
 pub mod heap;
 mod inputs;
+mod load;
 pub mod names;
 pub mod overview;
 pub mod quantity;

@@ -48,8 +48,6 @@ fn series(name: &'static str, points: Vec<(i64, f64)>) -> Series {
 }
 
 pub(super) fn charts(recorded: &Recorded) -> Vec<Chart> {
-    let loads = recorded.events("CPULoad").iter();
-    let jvm = loads.filter_map(|it| Some((it.time, it.number("jvmUser")? + it.number("jvmSystem")?))).collect();
     let by_collection = |value: fn(&crate::gc::Collection) -> Option<i64>| {
         let mut points: Vec<_> =
             recorded.collections.iter().filter_map(|it| Some((it.start_nanos, value(it)? as f64))).collect();
@@ -57,7 +55,11 @@ pub(super) fn charts(recorded: &Recorded) -> Vec<Chart> {
         points
     };
     let charts = [
-        ("CPU load", "share", vec![series("JVM", jvm), series("Machine", recorded.series("CPULoad", "machineTotal"))]),
+        (
+            "CPU load",
+            "share",
+            vec![series("JVM", recorded.loads()), series("Machine", recorded.series("CPULoad", "machineTotal"))],
+        ),
         (
             "Heap",
             "bytes",

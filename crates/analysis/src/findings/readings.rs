@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jheft_jfr::Reader;
 use rustc_hash::FxHashMap;
 
+use crate::load::jvm_load;
 use crate::query::{Cell, Path, Scope, fold};
 
 /// An event type without its `jdk.`, and some of its fields.
@@ -81,7 +82,6 @@ pub(super) fn by_type(found: Vec<(&'static str, Reading)>) -> Readings {
     let mut readings = Readings::default();
     found.into_iter().for_each(|(event, reading)| readings.entry(event).or_default().push(reading));
     readings.values_mut().for_each(|readings| readings.sort_by_key(|reading| reading.time));
-    // The first reading of the load has none before it to differ from.
-    readings.entry("CPULoad").or_default().retain(|load| load.number("machineTotal") != Some(0.0));
+    readings.entry("CPULoad").or_default().retain(|it| jvm_load(|field| it.number(field)).is_some());
     readings
 }

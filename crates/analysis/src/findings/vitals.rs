@@ -4,6 +4,7 @@ use jheft_profile::Unit;
 
 use super::readings::Wish;
 use super::recorded::{Recorded, Wanted};
+use crate::load::jvm_load;
 use crate::threads::ThreadDumps;
 use crate::weights::ProfileKind;
 
@@ -25,9 +26,15 @@ impl Recorded {
         self.setting("ContainerConfiguration", "effectiveCpuCount").or(self.setting("CPUInformation", "hwThreads"))
     }
 
-    /// Of the whole machine.
+    /// Its shares of the whole machine, by time.
+    pub(super) fn loads(&self) -> Vec<(i64, f64)> {
+        self.events("CPULoad").iter().filter_map(|it| Some((it.time, jvm_load(|field| it.number(field))?))).collect()
+    }
+
+    /// Their mean.
     pub(super) fn load(&self) -> Option<f64> {
-        Some(self.mean("CPULoad", "jvmUser")? + self.mean("CPULoad", "jvmSystem")?)
+        let loads = self.loads();
+        loads.iter().map(|(_, load)| *load).reduce(|a, b| a + b).map(|sum| sum / loads.len() as f64)
     }
 
     /// The cores that the samples alone account for.

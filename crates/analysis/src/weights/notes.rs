@@ -5,6 +5,7 @@ use jheft_profile::{Frame, Profile, Unit, format_count, format_nanos};
 use super::families::{CPU_TIME, EXECUTION, Family, Writer};
 use super::plan::Plan;
 use super::{Events, ProfileKind, ProfileRequest, Weighed};
+use crate::load::jvm_load;
 use crate::quantity::parse_nanos;
 use crate::query::Scope;
 
@@ -107,10 +108,8 @@ fn cpu_time_by_load(scope: &Scope) -> Option<u64> {
     let by_chunk = scope.recordings.map_chunks(|_, chunk| {
         let (reader, mut loads) = (chunk.reader(), Vec::new());
         reader.each_named("jdk.CPULoad", |event| {
-            let load = ["jvmUser", "jvmSystem"].iter().filter_map(|field| event.get(field).number()).sum::<f64>();
-            // The first reading has none before it to differ from.
-            let is_real = event.get("machineTotal").number() != Some(0.0);
-            loads.extend(event.get("startTime").integer().filter(|_| is_real).map(|time| (time, load)));
+            let load = jvm_load(|field| event.get(field).number());
+            loads.extend(event.get("startTime").integer().zip(load));
         });
         (reader.first_named("jdk.CPUInformation").and_then(|event| event.get("hwThreads").number()), loads)
     });
