@@ -1,19 +1,6 @@
 use std::fmt;
 
-/// Packages of the JDK and of the languages' own runtimes.
-const LIBRARY_PACKAGES: [&str; 11] = [
-    "java.",
-    "javax.",
-    "jdk.",
-    "sun.",
-    "com.sun.",
-    "oracle.jrockit.",
-    "com.oracle.jrockit.",
-    "kotlin.",
-    "kotlinx.",
-    "scala.",
-    "clojure.",
-];
+use crate::packages::is_runtime;
 
 /// A frame's position in [`crate::Profile::frames`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::NoUninit)]
@@ -75,25 +62,8 @@ impl Frame {
 
     /// Java code outside the JDK and the languages' runtimes.
     pub fn is_application(&self) -> bool {
-        self.class_length > 0 && !is_library(&self.name)
+        self.class_length > 0 && !is_runtime(&self.name)
     }
-}
-
-/// Whether a class belongs to the JDK or to a language's runtime.
-fn is_library(class: &str) -> bool {
-    LIBRARY_PACKAGES.iter().any(|package| class.starts_with(package))
-}
-
-/// Whether a Java method, as `pkg.Class.method`, is one to blame for what it calls.
-pub fn is_site(method: &str) -> bool {
-    !is_library(method) && !is_mechanism(method)
-}
-
-/// An exception's constructors and a profiler's hooks are on every stack of their kind, and a lambda's class only
-/// forwards.
-pub(crate) fn is_mechanism(name: &str) -> bool {
-    name.ends_with("alloc_hook")
-        || ["Throwable.<init>", "Exception.<init>", "Error.<init>", "$$Lambda"].iter().any(|part| name.contains(part))
 }
 
 impl fmt::Display for Frame {

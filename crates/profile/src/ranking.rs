@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::frame::{Frame, FrameId, FrameKind, is_mechanism, is_site};
+use crate::frame::{Frame, FrameId, FrameKind};
+use crate::packages::{is_mechanism, is_site};
 use crate::profile::Profile;
 
 /// What a row stands for.

@@ -1,23 +1,7 @@
 //! Whose code a frame is, and which frame of a stack to blame.
 
-use jheft_profile::is_site;
+use jheft_profile::{is_library, is_site};
 
-/// Widely used frameworks and libraries. What is neither these nor the JDK counts as the application.
-#[rustfmt::skip]
-const LIBRARIES: &[&str] = &[
-    "akka.", "ch.qos.", "com.alibaba.druid.", "com.alibaba.fastjson", "com.amazonaws.", "com.azure.", "com.datadog.",
-    "com.datastax.", "com.esotericsoftware.", "com.fasterxml.", "com.github.benmanes.", "com.github.luben.", "com.google.",
-    "com.hazelcast.", "com.ibm.", "com.lmax.", "com.microsoft.sqlserver.", "com.mongodb.", "com.mysql.", "com.newrelic.",
-    "com.rabbitmq.", "com.thoughtworks.xstream.", "com.zaxxer.", "datadog.", "feign.", "groovy.", "io.grpc.", "io.ktor.",
-    "io.lettuce.", "io.micrometer.", "io.micronaut.", "io.netty.", "io.opentelemetry.", "io.prometheus.", "io.quarkus.",
-    "io.reactivex.", "io.smallrye.", "io.undertow.", "io.vertx.", "it.unimi.", "jakarta.", "net.bytebuddy.", "net.jpountz.",
-    "net.sf.", "okhttp3.", "okio.", "one.profiler.", "oracle.", "org.apache.", "org.aspectj.", "org.bouncycastle.", "org.bson.",
-    "org.codehaus.", "org.eclipse.", "org.glassfish.", "org.gradle.", "org.h2.", "org.hibernate.", "org.jboss.", "org.joda.",
-    "org.jooq.", "org.json.", "org.junit.", "org.mariadb.", "org.mockito.", "org.objectweb.", "org.openjdk.jmh.", "org.postgresql.",
-    "org.redisson.", "org.slf4j.", "org.springframework.", "org.sqlite.", "org.thymeleaf.", "org.w3c.", "org.xerial.",
-    "org.xml.", "org.xnio.", "org.yaml.", "reactor.", "redis.clients.", "retrofit2.", "software.amazon.", "tools.jackson.",
-    "weblogic.",
-];
 /// A main class in one of these only starts the application.
 const LAUNCHERS: &[&str] = &[
     "io.quarkus.",
@@ -75,11 +59,11 @@ impl Code {
         let is_under = |package: &String| {
             method.strip_prefix(&package[..package.len() - 1]).is_some_and(|rest| rest.starts_with(['.', '$']))
         };
-        let is_library = || self.is_given || LIBRARIES.iter().any(|package| method.starts_with(package));
+        let is_foreign = || self.is_given || is_library(method);
         match () {
             () if method.contains('$') && FORWARDING.iter().any(|part| method.contains(part)) => Owner::Nobody,
             () if !self.packages.iter().any(is_under) && !is_site(method) => Owner::Runtime,
-            () if !self.packages.iter().any(is_under) && is_library() => Owner::Library,
+            () if !self.packages.iter().any(is_under) && is_foreign() => Owner::Library,
             () if CALLBACKS.iter().any(|name| method.ends_with(name)) => Owner::Callback,
             () => Owner::Application,
         }
