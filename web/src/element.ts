@@ -29,11 +29,16 @@ export function svgElement<Tag extends keyof SVGElementTagNameMap>(
   return made;
 }
 
+/** A share as a length in a style. */
+export const percent = (share: number): string => `${100 * share}%`;
+
 export interface Column {
   title: Content;
   /** Of the heading and of each cell; "number" aligns figures. */
   className?: string;
 }
+
+export const figureColumn = (title: string): Column => ({ title, className: "number" });
 
 /** A table that scrolls sideways when the page is too narrow for it. */
 export function table(columns: Column[], rows: Content[][]): HTMLElement {

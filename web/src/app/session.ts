@@ -1,6 +1,7 @@
 // What is open, and which part of it every page is about.
 import type { Params, Place } from "../api";
 import type { TimeRange } from "../chart";
+import { escapePattern } from "../names";
 
 export interface Run {
   run: number;
@@ -75,8 +76,4 @@ export function scopeOf(session: Session, place: Place): Scope {
 export function threadPattern(name: string): string {
   if (name === "unnamed") return "(unnamed)?";
   return /[*?|]/.test(name) ? escapePattern(name) : name;
-}
-
-export function escapePattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

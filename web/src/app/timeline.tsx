@@ -1,7 +1,7 @@
 import { useRef, useState, type KeyboardEvent, type PointerEvent, type ReactNode } from "react";
 import type { TimeRange } from "../chart";
+import { percent } from "../element";
 import { formatTime, ticksOf } from "./clock";
-import { percent } from "./parts/cells";
 
 /** Weight over time. The series without a name holds what is in no other. */
 export interface Breakdown {

@@ -1,5 +1,5 @@
 import { formatTick } from "../chart/axes";
-import { element, svgElement, table } from "../element";
+import { element, figureColumn, svgElement, table } from "../element";
 import { describeChange, formatWeight } from "../format";
 import type { Distribution } from "./comparison";
 import { markAt, SIDES } from "./marks";
@@ -26,7 +26,7 @@ export function distributionSection(distribution: Distribution): HTMLElement {
     const [before, after] = SIDES.map((side) => median(distribution[side].map((run) => run[percentiles.indexOf(percentile)])));
     return [nameOf(percentile), formatWeight(before, unit), formatWeight(after, unit), describeChange(before, after)];
   });
-  const figures = table([{ title: "Median of runs" }, ...["Before", "After", "Change"].map((title) => ({ title, className: "number" }))], rows);
+  const figures = table([{ title: "Median of runs" }, ...["Before", "After", "Change"].map(figureColumn)], rows);
   const key = element("ul", "toolbar key", ...SIDES.map((side) => element("li", "", element("span", `swatch line ${side}`), `A run ${side}`)));
   return element("section", "", element("h2", "", "Distribution"), element("div", "card distribution", element("div", "", curves(distribution), key), figures));
 }

@@ -1,7 +1,8 @@
 import { element, type Content } from "../element";
 import { formatChange, formatPercent, formatWeight } from "../format";
+import { groupBy } from "../group-by";
 import type { Comparison, Metric } from "./comparison";
-import { groupBy, markAt, markBetween, SIDES, VERDICTS } from "./marks";
+import { markAt, markBetween, SIDES, VERDICTS } from "./marks";
 
 /** One wild interval must not squeeze the others, so the scale ends here. */
 const WIDEST = 1;
@@ -16,8 +17,8 @@ export function metricsSection({ metrics, tolerance }: Comparison): HTMLElement 
   grid.role = "table";
   const urgency = (group: Metric[]): number => Math.max(0, ...group.map(({ primary, verdict }) => (primary ? ["better", "worse"].indexOf(verdict) + 1 : 0)));
   // Of many benchmarks, those that got worse come first, then those that got better.
-  for (const group of groupBy(metrics, ({ subject }) => subject ?? "").sort((a, b) => urgency(b) - urgency(a))) {
-    if (group[0].subject !== null) grid.append(row("subject", [element("code", "", group[0].subject)], "rowheader"));
+  for (const [subject, group] of groupBy(metrics, (metric) => metric.subject).sort(([, a], [, b]) => urgency(b) - urgency(a))) {
+    if (subject !== null) grid.append(row("subject", [element("code", "", subject)], "rowheader"));
     grid.append(...group.map((metric) => metricRow(metric, tolerance, reach)));
   }
   const key = element(

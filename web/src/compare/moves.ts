@@ -1,14 +1,15 @@
-import { button, element, table, type Content } from "../element";
+import { button, element, figureColumn, table, type Content } from "../element";
 import { describeChange, formatDifference, formatWeight } from "../format";
+import { groupBy } from "../group-by";
 import type { Move } from "./comparison";
-import { groupBy, markAt, markBetween } from "./marks";
+import { markAt, markBetween } from "./marks";
 
 const TITLES: Partial<Record<string, string>> = { cpu: "CPU", alloc: "Allocation", lock: "Lock waits", io: "I/O", class: "Classes", retainer: "Retainers" };
 
 /** A table for each profile of what accounts for the change. */
 export function movesSection(moves: Move[], onMove?: (move: Move) => void): HTMLElement {
   const groups = groupBy(moves, ({ subject, profile }) => `${subject ?? ""} ${profile}`);
-  return element("section", "", element("h2", "", "Where it moved"), ...groups.map((group) => movesCard(group, onMove)));
+  return element("section", "", element("h2", "", "Where it moved"), ...groups.map(([, group]) => movesCard(group, onMove)));
 }
 
 function movesCard(moves: Move[], onMove?: (move: Move) => void): HTMLElement {
@@ -28,6 +29,6 @@ function movesCard(moves: Move[], onMove?: (move: Move) => void): HTMLElement {
     ];
   });
   const title = element("h3", "", TITLES[profile] ?? profile, per === "dump" ? "" : ` per ${per}`, subject === null ? "" : `: ${subject}`);
-  const figures = ["Before", "After", "Difference"].map((heading) => ({ title: heading, className: "number" }));
-  return element("div", "card moves", table([{ title }, ...figures, { title: "", className: "drawing" }, { title: "Change", className: "number" }], rows));
+  const figures = ["Before", "After", "Difference"].map(figureColumn);
+  return element("div", "card moves", table([{ title }, ...figures, { title: "", className: "drawing" }, figureColumn("Change")], rows));
 }

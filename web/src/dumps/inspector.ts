@@ -4,7 +4,7 @@ import { formatClock } from "../chart/axes";
 import { button, element, type Content } from "../element";
 import { stackList } from "../findings/stack";
 import { formatExact, formatWeight } from "../format";
-import { simpleName } from "../heap/labels";
+import { simpleName } from "../names";
 import { ACTIVITIES, activityBadge, partsBar } from "./activity";
 import type { Activity, Overview, Sighting } from "./answers";
 

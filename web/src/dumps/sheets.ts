@@ -1,6 +1,6 @@
 // The tabs of thread dumps that are one answer each.
 import type { PageContext, Place } from "../api";
-import { button, element, table, type Column, type Content } from "../element";
+import { button, element, figureColumn, table, type Column, type Content } from "../element";
 import { stackList } from "../findings/stack";
 import { formatCount, formatExact, formatPercent, formatWeight } from "../format";
 import { ACTIVITIES, activityBadge, partsBar } from "./activity";
@@ -15,7 +15,6 @@ const NAMED = 8;
 const BUSY = 0.01;
 
 const frame = (at: string | null): HTMLElement => element("code", "", at ?? "");
-const figure = (title: string): Column => ({ title, className: "number" });
 
 function threadsLink({ go }: PageContext, name: string): HTMLElement {
   // A pool's name has * for the numbers inside its threads' names.
@@ -57,8 +56,8 @@ export async function poolsSheet(context: PageContext): Promise<Content[]> {
     blockedBy === null ? "" : element("div", "", `${ACTIVITIES[blockedBy].name} `, frame(blockedAt)),
   ]);
   return [
-    table([{ title: "Pool" }, figure("Threads"), { title: "■ Blocked  ● Busy  ○ Idle" }, { title: "Commonest wait" }], rows),
-    ...titled("Growth", [{ title: "Pool" }, figure("First dump"), figure("Last dump")], growth.map(({ pool, first, last }) => [
+    table([{ title: "Pool" }, figureColumn("Threads"), { title: "■ Blocked  ● Busy  ○ Idle" }, { title: "Commonest wait" }], rows),
+    ...titled("Growth", [{ title: "Pool" }, figureColumn("First dump"), figureColumn("Last dump")], growth.map(({ pool, first, last }) => [
       pool === null ? "All threads" : threadsLink(context, pool),
       formatCount(first),
       formatCount(last),
@@ -74,7 +73,7 @@ export async function stacksSheet(context: PageContext): Promise<Content[]> {
     return element("section", "card same-stack", head, frames.length > 0 ? stackList(frames) : "");
   });
   return [
-    ...titled("CPU between the first dump and the last", [{ title: "Thread" }, figure("CPU"), figure("Of one core"), { title: "In" }], cpu.filter(({ share }) => share >= BUSY).map(({ name, cpuNanos, share, at }) => [
+    ...titled("CPU between the first dump and the last", [{ title: "Thread" }, figureColumn("CPU"), figureColumn("Of one core"), { title: "In" }], cpu.filter(({ share }) => share >= BUSY).map(({ name, cpuNanos, share, at }) => [
       threadsLink(context, name),
       formatWeight(cpuNanos, "nanoseconds"),
       formatPercent(share),

@@ -1,7 +1,7 @@
 import type { Page, PageContext, Place } from "../api";
 import { element } from "../element";
 import { formatWeight } from "../format";
-import { className } from "../heap/labels";
+import { className } from "../names";
 import { VirtualTable } from "../table";
 import { findBox, type Pane } from "../workbench";
 import { ACTIVITIES } from "./activity";

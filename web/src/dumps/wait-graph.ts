@@ -1,7 +1,7 @@
 import type { PageContext } from "../api";
 import { button, element, svgElement, type Content } from "../element";
 import { formatCount, formatExact } from "../format";
-import { simpleName } from "../heap/labels";
+import { simpleName } from "../names";
 import { ACTIVITIES } from "./activity";
 import type { Overview } from "./answers";
 import type { Jam, Subject, WaitNode } from "./wait-layout";

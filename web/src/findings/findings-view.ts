@@ -1,4 +1,4 @@
-import { button, element } from "../element";
+import { button, element, percent } from "../element";
 import { formatPercent } from "../format";
 import { caveatSections } from "./caveats";
 import { evidenceOf } from "./evidence";
@@ -55,7 +55,7 @@ export class FindingsView {
     const summary = element("summary", "", element("span", "badge", SEVERITIES[severity]), element("h3", "", ...prose(title)));
     if (cost) {
       const bar = element("span", "cost-bar");
-      bar.style.setProperty("--share", `${100 * Math.min(cost.share, 1)}%`);
+      bar.style.setProperty("--share", percent(Math.min(cost.share, 1)));
       summary.append(element("span", "cost", element("span", "", element("b", "", formatPercent(cost.share)), ` of ${cost.of}`), bar));
     }
     const body = element("div", "finding-body", element("p", "hypothesis", ...prose(hypothesis)), ...evidenceOf(finding));

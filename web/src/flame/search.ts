@@ -1,3 +1,4 @@
+import { escapePattern } from "../names";
 import { ROOT, type Stacks } from "./stacks";
 import type { FlameTree, FrameSet } from "./tree";
 
@@ -10,7 +11,7 @@ export interface Query {
 export function matchFrames(names: readonly string[], { text, regex }: Query): FrameSet | undefined {
   let pattern: RegExp;
   try {
-    pattern = new RegExp(regex ? text : text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+    pattern = new RegExp(regex ? text : escapePattern(text), "i");
   } catch {
     return undefined;
   }

@@ -1,10 +1,11 @@
 import type { Page, PageContext, Params, Place } from "../api";
 import { element } from "../element";
 import { formatCount } from "../format";
+import { className } from "../names";
 import { shareBar, VirtualTable, type Load } from "../table";
 import { findBox, type Pane } from "../workbench";
 import type { ClassRow, Dominated, Overview } from "./answers";
-import { className, formatBytes, quoted } from "./labels";
+import { formatBytes, quoted } from "./labels";
 import { objectColumns } from "./object-columns";
 
 /** The histogram, and under it the instances of the chosen class. */

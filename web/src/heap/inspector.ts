@@ -1,9 +1,10 @@
 // What stands beside the heap's tabs: the chosen object, else the chosen class, else the whole heap.
 import type { PageContext } from "../api";
-import { button, element, table, type Content } from "../element";
+import { button, element, figureColumn, table, type Content } from "../element";
 import { formatCount, formatPercent } from "../format";
+import { className, simpleName } from "../names";
 import type { Chain, ObjectDetail, Overview, Reference } from "./answers";
-import { classLink, className, formatBytes, hiddenValuesNote, objectLink, pathList, quoted, simpleName } from "./labels";
+import { classLink, formatBytes, hiddenValuesNote, objectLink, pathList, quoted } from "./labels";
 import { exploreButtons } from "./sheets";
 
 /** Of elements and of referrers: at first, and when the user asks for more. */
@@ -27,7 +28,7 @@ export function inspectHeap({ totals }: Overview): Content[] {
   return [
     element("h2", "", "The whole heap"),
     figures([["Size", formatBytes(totals.bytes)], ["Objects", formatCount(totals.objects)]]),
-    table([{ title: "Reachability" }, { title: "Size", className: "number" }, { title: "Share", className: "number" }], rows),
+    table([{ title: "Reachability" }, figureColumn("Size"), figureColumn("Share")], rows),
     element("p", "muted", "An object retains itself and everything that GC roots reach only through it. Choose one for its fields, its referrers and why it is live."),
   ];
 }
@@ -72,7 +73,7 @@ export async function inspectObject(context: PageContext, address: string, { val
   if (referrerCount > 0) content.push(section("Referred to by", referrerCount, references((detail) => detail.referrers, referrer, referrerCount > FEW)));
   if (dominators.length > 0) {
     const rows = dominators.toReversed().map((it) => [objectLink(context, it.address, element("code", "", simpleName(it.class))), formatBytes(it.retainedBytes)]);
-    content.push(section("Retained by", undefined, table([{ title: "Nearest first" }, { title: "Retained", className: "number" }], rows)));
+    content.push(section("Retained by", undefined, table([{ title: "Nearest first" }, figureColumn("Retained")], rows)));
   }
   return content;
 }

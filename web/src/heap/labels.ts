@@ -1,20 +1,11 @@
 // How classes, objects and paths read, wherever they appear.
 import type { PageContext } from "../api";
-import { button, element, table, type Content } from "../element";
+import { button, element, figureColumn, table, type Content } from "../element";
 import { formatCount, formatWeight } from "../format";
+import { className } from "../names";
 import type { Chain, ClassRow } from "./answers";
 
 export const formatBytes = (bytes: number | null): string => (bytes === null ? "unreachable" : formatWeight(bytes, "bytes"));
-
-const PACKAGE = /(?:[a-z_][a-z0-9_]*\.)+(?=[A-Z$])/;
-
-export const simpleName = (name: string): string => name.replace(PACKAGE, "");
-
-/** With the package in grey. */
-export function className(name: string): HTMLElement {
-  const { 0: prefix, index } = PACKAGE.exec(name) ?? { 0: "", index: 0 };
-  return element("code", "", name.slice(0, index), element("span", "package", prefix), name.slice(index + prefix.length));
-}
 
 export function objectLink({ go }: PageContext, address: string, content: Content): HTMLElement {
   return Object.assign(button("link", content, () => go({ object: address })), { title: address });
@@ -34,7 +25,7 @@ export function hiddenValuesNote(): HTMLElement {
 
 export function classTable(context: PageContext, title: string, rows: ClassRow[]): HTMLElement {
   return table(
-    [{ title }, ...["Instances", "Retained"].map((heading) => ({ title: heading, className: "number" }))],
+    [{ title }, ...["Instances", "Retained"].map(figureColumn)],
     rows.map((row) => [classLink(context, row.class), formatCount(row.instances), formatBytes(row.retainedBytes)]),
   );
 }

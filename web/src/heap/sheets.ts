@@ -1,12 +1,13 @@
 // The heap's tabs that are one answer each.
 import type { PageContext } from "../api";
-import { button, element, table, type Column, type Content } from "../element";
+import { button, element, figureColumn, percent, table, type Column, type Content } from "../element";
 import { stackList } from "../findings/stack";
 import { formatCount, formatPercent } from "../format";
+import { className } from "../names";
 import type { Overview, Retainer } from "./answers";
-import { classLink, className, classTable, formatBytes, hiddenValuesNote, objectLink, pathList, quoted } from "./labels";
+import { classLink, classTable, formatBytes, hiddenValuesNote, objectLink, pathList, quoted } from "./labels";
 
-const columns = (first: string, ...figures: string[]): Column[] => [{ title: first }, ...figures.map((title) => ({ title, className: "number" }))];
+const columns = (first: string, ...figures: string[]): Column[] => [{ title: first }, ...figures.map(figureColumn)];
 
 export async function retainersSheet(context: PageContext): Promise<Content[]> {
   const { retainers, weaklyHeld, notes } = await context.get<Overview>("heap");
@@ -23,7 +24,7 @@ function retainerCard(context: PageContext, retainer: Retainer): HTMLElement {
   const subject = address === null ? [`${formatCount(instances)} × `, classLink(context, name)] : [objectLink(context, address, className(name))];
   const size = element("p", "", element("b", "", formatBytes(retainedBytes)), element("span", "muted", ` ${formatPercent(share)} of the live heap`));
   const meter = element("div", "retainer-meter");
-  meter.style.setProperty("--share", `${100 * share}%`);
+  meter.style.setProperty("--share", percent(share));
   const why = element("section", "", element("h3", "", "Why it is live"), pathList(retainer));
   const card = element("article", "card retainer", element("header", "", element("h2", "", ...subject), size), meter);
   card.append(element("div", "retainer-parts", why, holds.length > 0 ? classTable(context, "What it holds", holds) : ""));

@@ -1,8 +1,8 @@
 import type { PageContext } from "../api";
 import { button, element } from "../element";
+import { simpleName } from "../names";
 import { Slot } from "../workbench";
 import type { ObjectDetail } from "./answers";
-import { simpleName } from "./labels";
 
 const SHOWN = 5;
 

@@ -1,10 +1,11 @@
 import type { Page, PageContext, Place } from "../api";
 import { element } from "../element";
 import { formatCount } from "../format";
+import { className } from "../names";
 import { VirtualTable } from "../table";
 import type { Pane } from "../workbench";
 import type { Dominated, Overview } from "./answers";
-import { className, quoted } from "./labels";
+import { quoted } from "./labels";
 import { objectColumns } from "./object-columns";
 import { Outline, type Line } from "./outline";
 import { Trail } from "./trail";

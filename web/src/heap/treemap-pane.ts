@@ -1,9 +1,10 @@
 import type { PageContext, Place } from "../api";
 import { element } from "../element";
 import { formatCount, formatShare } from "../format";
+import { simpleName } from "../names";
 import { Slot, type Pane } from "../workbench";
 import type { Tile } from "./answers";
-import { formatBytes, simpleName } from "./labels";
+import { formatBytes } from "./labels";
 import { squarify, type Rectangle } from "./squarify";
 import { Trail } from "./trail";
 

@@ -1,8 +1,8 @@
-import { element } from "../element";
+import { element, percent } from "../element";
 
 /** A figure with a bar behind it, as long as its share of the cell. */
 export function shareBar(text: string, share: number): HTMLElement {
   const bar = element("span", "share-bar", text);
-  bar.style.setProperty("--share", `${100 * share}%`);
+  bar.style.setProperty("--share", percent(share));
   return bar;
 }

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from "react";
 import type { Place } from "../../api";
 import { formatCount } from "../../format";
+import { groupBy } from "../../group-by";
 import { go, linkTo } from "../place";
 
 export interface Entries {
@@ -46,7 +47,7 @@ export function Catalogue({ entries, place }: { entries: Entries; place: Place }
         {found.length === 0 && <p className="empty">No type or view has this name.</p>}
       </nav>
       <select aria-label="Type or view" value={current} onChange={({ target }) => go({ page: "events", ...leaves.find(({ name }) => name === target.value)?.place })}>
-        {[...branchesOf(leaves, 0)].map(([title = "Everything", members]) => (
+        {groupBy(leaves, ({ path }) => path.at(0)).map(([title = "Everything", members]) => (
           <optgroup key={title} label={title}>{members.map(({ name, label }) => <option key={name} value={name}>{label}</option>)}</optgroup>
         ))}
       </select>
@@ -54,13 +55,8 @@ export function Catalogue({ entries, place }: { entries: Entries; place: Place }
   );
 }
 
-function branchesOf(leaves: Leaf[], depth: number): Map<string | undefined, Leaf[]> {
-  const titles = new Set(leaves.map(({ path }) => path.at(depth)));
-  return new Map([...titles].map((title) => [title, leaves.filter(({ path }) => path.at(depth) === title)]));
-}
-
 function Branches({ leaves, depth, current, isSearch }: { leaves: Leaf[]; depth: number; current: string; isSearch: boolean }): ReactNode {
-  return [...branchesOf(leaves, depth)].map(([title, members]) =>
+  return groupBy(leaves, ({ path }) => path.at(depth)).map(([title, members]) =>
     title === undefined ? (
       members.map(({ name, label, count, place }) => (
         <a key={name} href={linkTo({ page: "events", ...place })} title={name} aria-current={name === current}>

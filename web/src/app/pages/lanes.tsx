@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import type { Page } from "../../api";
-import { element, svgElement } from "../../element";
+import { element, percent, svgElement } from "../../element";
 import { formatExact } from "../../format";
 import type { Column } from "../../table";
 import { formatTime, ticksOf } from "../clock";
 import { EventTable, type Events } from "../events/event-table";
-import { formatNanos, percent } from "../parts/cells";
+import { formatNanos } from "../parts/cells";
 import { CloseButton } from "../parts/controls";
 import { ListTable, sortingIn, useList } from "../parts/table";
 import { go, linkTo } from "../place";

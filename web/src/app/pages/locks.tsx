@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Params } from "../../api";
 import { formatCount, formatExact } from "../../format";
+import { escapePattern } from "../../names";
 import { pageOf, type Column } from "../../table";
 import { Answered } from "../parts/answered";
 import { codeName, formatNanos, shareColumn } from "../parts/cells";
@@ -10,7 +11,7 @@ import { go } from "../place";
 import { Flame } from "../profile/flame";
 import { amountColumn, nameColumn, samplesColumn, type Row, type Top } from "../profile/ranking";
 import { useAnswer } from "../server";
-import { escapePattern, threadPattern, type PageProps } from "../session";
+import { threadPattern, type PageProps } from "../session";
 
 interface LockClass {
   class: string;

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
+import { percent } from "../../element";
 import { Answered } from "../parts/answered";
-import { formatBytes, formatNanos, percent } from "../parts/cells";
+import { formatBytes, formatNanos } from "../parts/cells";
 import { linkTo } from "../place";
 import { useAnswer } from "../server";
 

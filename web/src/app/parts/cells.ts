@@ -3,7 +3,6 @@ import { element } from "../../element";
 import { formatCount, formatShare, formatWeight } from "../../format";
 import { shareBar, type Column } from "../../table";
 
-export const percent = (share: number): string => `${100 * share}%`;
 export const formatNanos = (nanos: number | null): string => (nanos === null ? "" : formatWeight(nanos, "nanoseconds"));
 export const formatBytes = (bytes: number | null): string => (bytes === null ? "" : formatWeight(bytes, "bytes"));
 

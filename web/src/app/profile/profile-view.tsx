@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
 import type { Params, Place } from "../../api";
 import { formatExact, formatWeight } from "../../format";
+import { escapePattern } from "../../names";
 import { Answered } from "../parts/answered";
 import { Chip, Choice, Notes, oneOf } from "../parts/controls";
 import { Field } from "../parts/field";
 import { ListTable, sortingIn, useList } from "../parts/table";
 import { adjust, go } from "../place";
-import { escapePattern, threadPattern, type PageProps } from "../session";
+import { threadPattern, type PageProps } from "../session";
 import { ExportMenu } from "./export-menu";
 import { Flame, focusedFrame } from "./flame";
 import { Neighbours } from "./neighbours";
