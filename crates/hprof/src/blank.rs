@@ -5,13 +5,15 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::dump::{Dump, Record};
+use crate::dump::{CLASS_NAME, Dump, FRAME, HEAP_END, Record, SEGMENT, STRING, WHOLE_HEAP};
 use crate::items::{Item, ObjectKind};
 use crate::value::Type;
 
 static ZEROS: [u8; 1 << 16] = [0; 1 << 16];
 /// How much of a segment is walked between two looks at the output.
 const STRIDE: usize = 1 << 20;
+/// The format's other records up to this one hold only numbers and ids.
+const LAST_CLASSIC_TAG: u64 = 0x0e;
 
 struct Copier<'a, W> {
     bytes: &'a [u8],
@@ -42,11 +44,11 @@ impl Dump<'_> {
         for Record { tag, body, .. } in self.records() {
             let mut cursor = self.cursor(body.clone());
             match tag {
-                0x01 if cursor.id().is_some_and(|id| !names.contains(&id)) => {
+                STRING if cursor.id().is_some_and(|id| !names.contains(&id)) => {
                     copier.blank(cursor.position..body.end)?
                 }
-                0x0c | 0x1c => arrays += self.blank_segment(body, &mut copier, &mut passed)?,
-                0x01..=0x0e | 0x2c => {}
+                WHOLE_HEAP | SEGMENT => arrays += self.blank_segment(body, &mut copier, &mut passed)?,
+                STRING..=LAST_CLASSIC_TAG | HEAP_END => {}
                 _ => copier.blank(body)?,
             }
         }
@@ -84,9 +86,9 @@ impl Dump<'_> {
         for Record { tag, mut body, .. } in self.records() {
             let mut cursor = self.cursor(body.clone());
             match tag {
-                0x02 => names.extend(cursor.take(8 + self.id_size).and_then(|_| cursor.id())),
-                0x04 => names.extend(std::iter::from_fn(|| cursor.id()).skip(1).take(3)),
-                0x0c | 0x1c => {
+                CLASS_NAME => names.extend(cursor.take(8 + self.id_size).and_then(|_| cursor.id())),
+                FRAME => names.extend(std::iter::from_fn(|| cursor.id()).skip(1).take(3)),
+                WHOLE_HEAP | SEGMENT => {
                     while !body.is_empty() {
                         let walked = self.walk(body.clone(), body.start + STRIDE, |item| {
                             if let Item::Class(class) = item {

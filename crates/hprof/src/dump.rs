@@ -7,6 +7,15 @@ use rustc_hash::FxHashMap;
 
 use crate::cursor::{Cursor, Malformed};
 
+// The tags of the records that are read.
+pub(crate) const STRING: u64 = 0x01;
+pub(crate) const CLASS_NAME: u64 = 0x02;
+pub(crate) const FRAME: u64 = 0x04;
+const TRACE: u64 = 0x05;
+pub(crate) const WHOLE_HEAP: u64 = 0x0c;
+pub(crate) const SEGMENT: u64 = 0x1c;
+pub(crate) const HEAP_END: u64 = 0x2c;
+
 #[derive(Default)]
 pub struct Dump<'a> {
     pub(crate) bytes: &'a [u8],
@@ -62,16 +71,16 @@ impl<'a> Dump<'a> {
         for Record { tag, body, is_cut } in dump.records() {
             dump.is_cut |= is_cut;
             match tag {
-                0x0c | 0x1c => {
+                WHOLE_HEAP | SEGMENT => {
                     if !is_open {
                         dump.dumps += 1;
                         dump.segments.clear();
                     }
                     passed(&body);
                     dump.segments.push(body);
-                    is_open = tag == 0x1c;
+                    is_open = tag == SEGMENT;
                 }
-                0x2c => is_open = false,
+                HEAP_END => is_open = false,
                 _ => drop(dump.describe(tag, dump.cursor(body))),
             }
         }
@@ -97,8 +106,8 @@ impl<'a> Dump<'a> {
             };
             // A JVM that was stopped while it wrote the heap has not filled in the length.
             let is_unfinished = length == 0
-                && matches!(tag, 0x0c | 0x1c)
-                && bytes.get(cursor.position).is_some_and(|next| !matches!(next, 0x1c | 0x2c));
+                && matches!(tag, WHOLE_HEAP | SEGMENT)
+                && bytes.get(cursor.position).is_some_and(|next| !matches!(u64::from(*next), SEGMENT | HEAP_END));
             let end = if is_unfinished { usize::MAX } else { cursor.position + length as usize };
             let body = cursor.position..end.min(bytes.len());
             cursor.position = body.end;
@@ -108,17 +117,17 @@ impl<'a> Dump<'a> {
 
     fn describe(&mut self, tag: u64, mut body: Cursor<'a>) -> Option<()> {
         match tag {
-            0x01 => drop(self.strings.insert(body.id()?, &body.bytes[body.position..])),
-            0x02 => {
+            STRING => drop(self.strings.insert(body.id()?, &body.bytes[body.position..])),
+            CLASS_NAME => {
                 let (serial, address, _trace, name) = (body.u32()?, body.id()?, body.u32()?, body.id()?);
                 self.class_names.insert(address, name);
                 self.serial_names.insert(serial, name);
             }
-            0x04 => {
+            FRAME => {
                 let (id, method, _signature, _file) = (body.id()?, body.id()?, body.id()?, body.id()?);
                 self.frames.insert(id, (method, body.u32()?, body.u32()? as i32));
             }
-            0x05 => {
+            TRACE => {
                 let (serial, _thread, count) = (body.u32()?, body.u32()?, body.u32()?);
                 self.traces.insert(serial, (0..count).map_while(|_| body.id()).collect());
             }

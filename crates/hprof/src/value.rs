@@ -27,7 +27,7 @@ pub enum Value {
 }
 
 impl Type {
-    pub const PRIMITIVES: [Self; 8] =
+    const PRIMITIVES: [Self; 8] =
         [Self::Boolean, Self::Char, Self::Float, Self::Double, Self::Byte, Self::Short, Self::Int, Self::Long];
 
     #[inline(always)]

@@ -1,6 +1,8 @@
 //! A thread while it is read, and the rules that make every dialect's account of it mean the same.
 
-use crate::model::{Dumps, Frame, FrameId, Hold, Lock, LockId, Owner, StackId, State, Thread, Ties, Wait, WaitKind};
+use crate::model::{
+    Dump, Dumps, Frame, FrameId, Hold, Lock, LockId, Owner, StackId, State, Thread, Ties, Wait, WaitKind,
+};
 
 const LOCK_METHODS: [&str; 4] =
     ["ReentrantLock.", "ReentrantReadWriteLock$WriteLock.", "ReentrantReadWriteLock$ReadLock.", "StampedLock."];
@@ -71,7 +73,7 @@ impl Dumps {
     }
 
     pub(crate) fn finish(&mut self, mut draft: Draft) {
-        let leaf = draft.frames.first().map(|frame| &self.frames.values[frame.0 as usize]);
+        let leaf = draft.frames.first().map(|&frame| self.frame_at(frame));
         if draft.may_await_class
             && draft.thread.state == State::Runnable
             && leaf.is_some_and(|leaf| leaf.class() != "java.lang.Object")
@@ -127,7 +129,12 @@ impl Dumps {
         }
         thread.ties = (ties.wait.is_some() || !ties.holds.is_empty() || ties.carrying.or(ties.carrier).is_some())
             .then(|| Box::new(ties));
-        self.all.last_mut().into_iter().zip([thread]).for_each(|(dump, thread)| dump.threads.push(thread));
+        self.last().threads.push(thread);
+    }
+
+    /// The dump that is being read.
+    pub(crate) fn last(&mut self) -> &mut Dump {
+        self.all.last_mut().expect("a dump is opened before it is read")
     }
 
     /// Some dumps name no locks at all. There, the call that takes one stands for it.

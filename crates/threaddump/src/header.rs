@@ -66,7 +66,8 @@ impl<'a> Header<'a> {
 
 fn hotspot(tail: &str, prefix: usize) -> Option<Header<'_>> {
     let is_header = ["#", "daemon ", "prio=", "os_prio=", "cpu=", "tid="].iter().any(|start| tail.starts_with(start));
-    if !is_header || !tail.contains("tid=") || tail.contains('"') {
+    // The search for a quote goes first: it ends at the next, which keeps a line of many quotes linear.
+    if !is_header || tail.contains('"') || !tail.contains("tid=") {
         return None;
     }
     // Without a Java id, the system's is moved out of the way of those that have one.

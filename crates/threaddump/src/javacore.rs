@@ -10,10 +10,12 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8]) {
     dumps.all.push(new_dump());
     for line in lines::split(bytes).map(|(line, ..)| lines::text(line)) {
         let (tag, text) = line.split_once(' ').map_or((&*line, ""), |(tag, text)| (tag, text.trim_start()));
-        if matches!(tag, "3XMTHREADINFO" | "NULL" | "0SECTION") {
-            draft.take().into_iter().for_each(|draft| dumps.finish(draft));
+        if matches!(tag, "3XMTHREADINFO" | "NULL" | "0SECTION")
+            && let Some(draft) = draft.take()
+        {
+            dumps.finish(draft);
         }
-        let Some(dump) = dumps.all.last_mut() else { return };
+        let dump = dumps.last();
         match (tag, &mut draft) {
             ("1TISIGINFO", _) => {
                 seen.clear();
@@ -40,11 +42,9 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8]) {
                 draft.frames.push(dumps.frame(&text.trim_start_matches("at ").replace('/', ".")))
             }
             ("5XESTACKTRACE", Some(draft)) => {
-                let depth = Some(draft.frames.len().saturating_sub(1));
-                after(text, "entered lock: ")
-                    .and_then(|rest| lock(dumps, rest))
-                    .into_iter()
-                    .for_each(|lock| draft.hold(lock, depth));
+                if let Some(lock) = after(text, "entered lock: ").and_then(|rest| lock(dumps, rest)) {
+                    draft.hold(lock, Some(draft.frames.len().saturating_sub(1)));
+                }
             }
             _ => {}
         }
@@ -80,5 +80,7 @@ fn wait(dumps: &mut Dumps, draft: &mut Draft, text: &str) {
     let owner = after(rest, "Owned by: \"")
         .and_then(|rest| rest.rsplit_once('"'))
         .map(|(name, _)| Owner::Name(name.to_owned()));
-    lock(dumps, rest).into_iter().zip([owner]).for_each(|(lock, owner)| draft.wait(kind, lock, owner));
+    if let Some(lock) = lock(dumps, rest) {
+        draft.wait(kind, lock, owner);
+    }
 }

@@ -15,29 +15,38 @@ use crate::draft::Draft;
 use crate::lines::{self, leading_number};
 use crate::model::{Dump, Dumps, Owner, StackId, State, Thread, WaitKind};
 
-/// Where the next dump's object or list begins.
-fn find(bytes: &[u8]) -> Option<usize> {
-    let opener = |key: usize, bracket: u8| bytes[..key].trim_ascii_end().strip_suffix(&[bracket]).map(<[u8]>::len);
-    let jdk = || memmem::find_iter(bytes, "\"threadDump\"").find_map(|key| opener(key, b'{'));
+/// Where the JDK's next dump begins.
+fn find_object(bytes: &[u8]) -> Option<usize> {
+    memmem::find_iter(bytes, "\"threadDump\"").find_map(|key| opener(&bytes[..key], b'{'))
+}
+
+/// Where Spring's next dump begins.
+fn find_list(bytes: &[u8]) -> Option<usize> {
     let is_list =
         |start: &usize| memmem::find(&bytes[*start..bytes.len().min(start + 4096)], b"\"blockedCount\"").is_some();
-    let spring = || memchr::memchr_iter(b'{', bytes).filter_map(|brace| opener(brace, b'[')).find(is_list);
-    jdk().or_else(spring)
+    memchr::memchr_iter(b'{', bytes).filter_map(|brace| opener(&bytes[..brace], b'[')).find(is_list)
+}
+
+fn opener(before: &[u8], bracket: u8) -> Option<usize> {
+    before.trim_ascii_end().strip_suffix(&[bracket]).map(<[u8]>::len)
 }
 
 pub(crate) fn is_in(bytes: &[u8]) -> bool {
-    find(bytes).is_some()
+    find_object(bytes).is_some() || find_list(bytes).is_some()
 }
 
 pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &mut dyn FnMut(usize)) {
     let mut reader = Reader { dumps, bytes, passed, stacks: FxHashMap::default() };
     let mut offset = 0;
-    while let Some(start) = find(&bytes[offset..]).map(|start| offset + start) {
-        reader.dumps.all.push(Dump { file: file.to_owned(), ..Dump::default() });
-        let mut parser = serde_json::Deserializer::from_slice(&bytes[start..]);
-        let is_whole = Walk { reader: &mut reader, is_threads: bytes[start] == b'[' }.deserialize(&mut parser).is_ok();
-        reader.dump().is_cut = !is_whole;
-        offset = start + parser.into_iter::<IgnoredAny>().byte_offset().max(1);
+    // One after the other, so that a search that fails is not repeated for each dump.
+    for find in [find_object, find_list] {
+        while let Some(start) = find(&bytes[offset..]).map(|start| offset + start) {
+            reader.dumps.all.push(Dump { file: file.to_owned(), ..Dump::default() });
+            let mut parser = serde_json::Deserializer::from_slice(&bytes[start..]);
+            let walk = Walk { reader: &mut reader, is_threads: bytes[start] == b'[' };
+            reader.dumps.last().is_cut = walk.deserialize(&mut parser).is_err();
+            offset = start + parser.into_iter::<IgnoredAny>().byte_offset().max(1);
+        }
     }
 }
 
@@ -87,9 +96,9 @@ impl<'a> Visitor<'a> for Walk<'_, 'a> {
                 "threadDump" | "threadContainers" | "threads" => {
                     entries.next_value_seed(Walk { reader: self.reader, is_threads: key == "threads" })?
                 }
-                "container" => self.reader.dump().containers.push(entries.next_value()?),
-                "time" => self.reader.dump().time = lines::time_in(&entries.next_value::<String>()?),
-                "processId" => self.reader.dump().process = Some(entries.next_value::<&RawValue>()?.to_string()),
+                "container" => self.reader.dumps.last().containers.push(entries.next_value()?),
+                "time" => self.reader.dumps.last().time = lines::time_in(&entries.next_value::<String>()?),
+                "processId" => self.reader.dumps.last().process = Some(entries.next_value::<&RawValue>()?.to_string()),
                 _ => drop(entries.next_value::<IgnoredAny>()?),
             }
         }
@@ -155,10 +164,6 @@ fn number(raw: Option<&RawValue>) -> Option<u64> {
 }
 
 impl Reader<'_> {
-    fn dump(&mut self) -> &mut Dump {
-        self.dumps.all.last_mut().expect("a dump is opened before it is read")
-    }
-
     /// Also whether it is a virtual thread's, which Java 21 does not say.
     fn stack(&mut self, text: &str) -> (StackId, bool) {
         if let Some(&known) = self.stacks.get(text) {
@@ -196,7 +201,7 @@ impl Reader<'_> {
         {
             draft.wait(kind, lock, owner);
         }
-        self.dump().lists_synchronizers |= entry.locked_synchronizers.is_some();
+        self.dumps.last().lists_synchronizers |= entry.locked_synchronizers.is_some();
         for held in entry.monitors_owned.into_iter().chain(entry.locked_synchronizers.into_iter().flatten()) {
             let named = held.class_name.map(|class| format!("{class}@{:x}", held.identity_hash_code as u32));
             let locks = held.locks.into_iter().chain([named]).flatten().filter_map(|text| self.dumps.parse_lock(&text));
@@ -204,7 +209,7 @@ impl Reader<'_> {
         }
         let (state, container) = (
             entry.state.and_then(State::named).unwrap_or_default(),
-            self.dump().containers.len().checked_sub(1).map(|last| last as u32),
+            self.dumps.last().containers.len().checked_sub(1).map(|last| last as u32),
         );
         draft.ties.carrier = number(entry.carrier);
         let is_virtual = entry.r#virtual || has_virtual_root;

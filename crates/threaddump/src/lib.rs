@@ -16,7 +16,7 @@ mod lines;
 mod model;
 mod text;
 
-pub use model::{Dump, Dumps, Frame, FrameId, Hold, Lock, LockId, Owner, StackId, State, Thread, Wait, WaitKind};
+pub use model::{Dump, Dumps, Frame, Hold, Lock, LockId, Owner, StackId, State, Thread, Wait, WaitKind};
 
 /// How much of a file's start tells its kind.
 const OPENING: usize = 1 << 16;
@@ -129,6 +129,14 @@ JNI global refs: 1, weak refs: 0
         for bytes in texts.map(String::into_bytes).iter().chain([&utf16]) {
             assert_eq!(described(bytes), expected);
         }
+    }
+
+    #[test]
+    fn every_list_in_a_file_is_a_dump() {
+        let mut dumps = Dumps::default();
+        let list = r#"{"threads": [{"threadName": "main", "blockedCount": 0}]}"#;
+        dumps.read("x", list.repeat(1000).as_bytes(), &mut |_| ()).unwrap();
+        assert_eq!(dumps.all.len(), 1000);
     }
 
     #[test]

@@ -119,7 +119,7 @@ pub struct Frame {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FrameId(pub(crate) u32);
+pub(crate) struct FrameId(pub u32);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StackId(pub(crate) u32);
@@ -150,7 +150,11 @@ impl<T: Clone + Eq + Hash> Interner<T> {
 impl Dumps {
     /// Leaf first.
     pub fn frames(&self, stack: StackId) -> impl DoubleEndedIterator<Item = &Frame> + ExactSizeIterator + Clone {
-        self.stacks.values[stack.0 as usize].iter().map(|frame| &self.frames.values[frame.0 as usize])
+        self.stacks.values[stack.0 as usize].iter().map(|&frame| self.frame_at(frame))
+    }
+
+    pub(crate) fn frame_at(&self, frame: FrameId) -> &Frame {
+        &self.frames.values[frame.0 as usize]
     }
 
     pub fn lock(&self, lock: LockId) -> &Lock {

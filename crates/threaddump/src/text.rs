@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::draft::Draft;
 use crate::header::{self, Dialect, Header};
 use crate::lines::{self, after, leading_number};
-use crate::model::{Dump, Dumps, Frame, Owner, State, WaitKind};
+use crate::model::{Dump, Dumps, Owner, State, WaitKind};
 
 const BANNER: &str = "Full thread dump";
 /// How many lines before a dump its time may stand.
@@ -131,7 +131,7 @@ impl Reader<'_> {
         if self.place != Place::ForeignTrace {
             draft.frames.push(frame);
             self.place = Place::Stack;
-        } else if self.dumps.frames.values[frame.0 as usize].is_root() {
+        } else if self.dumps.frame_at(frame).is_root() {
             self.place = Place::Stack;
         }
         true
@@ -148,7 +148,8 @@ impl Reader<'_> {
             self.open_dump(&line[..prefix], false);
             self.dump.iter_mut().for_each(|dump| dump.ids.extend(thread.id));
         }
-        if let (Some(open), Some(dump)) = (&mut self.dump, self.dumps.all.last_mut()) {
+        if let Some(open) = &mut self.dump {
+            let dump = self.dumps.last();
             open.dialect = dialect;
             open.has_end |= matches!(&*thread.name, "VM Thread" | "VM Periodic Task Thread");
             dump.uptime_nanos = dump.uptime_nanos.max(elapsed_nanos);
@@ -194,7 +195,7 @@ impl Reader<'_> {
             self.place = if self.place == Place::ForeignTrace { Place::Stack } else { self.place };
         } else if ["Locked ownable synchronizers", "ocked synchronizers"].iter().any(|mark| line.contains(mark)) {
             self.place = Place::Synchronizers;
-            self.dumps.all.last_mut().into_iter().for_each(|dump| dump.lists_synchronizers = true);
+            self.dumps.last().lists_synchronizers = true;
         } else if let Some(id) = after(line, "Carrying virtual thread #") {
             draft.ties.carrying = leading_number(id);
         } else if line.contains("Mounted virtual thread") {
@@ -254,18 +255,14 @@ impl Reader<'_> {
         let Some(open) = self.dump.take() else { return };
         let lacks_end = open.has_banner && open.dialect == Dialect::HotSpot && !open.has_end;
         let is_mid_stack = matches!(self.place, Place::Stack | Place::ForeignTrace) && open.has_banner | is_ragged;
-        let root = self
-            .draft
-            .as_ref()
-            .and_then(|draft| draft.frames.last())
-            .map(|frame| &self.dumps.frames.values[frame.0 as usize]);
-        let reaches_root = root.is_some_and(Frame::is_root);
+        let root = self.draft.as_ref().and_then(|draft| draft.frames.last());
+        let reaches_root = root.is_some_and(|&frame| self.dumps.frame_at(frame).is_root());
         let is_partial = is_mid_stack && (is_ragged || lacks_end && !reaches_root);
         if is_partial {
             self.draft = None;
         }
         self.end_thread();
-        let Some(dump) = self.dumps.all.last_mut() else { return };
+        let dump = self.dumps.last();
         dump.is_cut = lacks_end || is_partial;
         for thread in dump.threads.iter_mut().filter(|_| !open.owners.is_empty()) {
             if let Some((wait, owner)) =
