@@ -1,50 +1,13 @@
 //! The flags that several commands share.
 
-use std::mem::ManuallyDrop;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jheft_analysis::query::{Condition, During, Filter, Moment, Pattern, Slowest};
-use jheft_analysis::{Events, Inputs, Measure, ProfileKind, ProfileRequest, Recordings, Shape};
+use jheft_analysis::top::By;
+use jheft_analysis::{EventTypes, Events, Measure, ProfileKind, ProfileRequest, Recordings, Shape};
 
-use crate::{output, progress, text};
-
-#[derive(clap::Args)]
-pub struct InputArgs {
-    /// Files, plain or compressed; a folder for those in it; - for standard input
-    #[arg(required = true, value_name = "FILE")]
-    pub files: Vec<PathBuf>,
-}
-
-impl InputArgs {
-    pub fn open(&self) -> Result<Inputs, jheft_analysis::Error> {
-        progress::show();
-        let inputs = Inputs::open(&self.files)?;
-        inputs.readable().for_each(|input| output::protect(input.name().as_ref()));
-        Ok(inputs)
-    }
-
-    pub fn title(&self) -> String {
-        match self.files.as_slice() {
-            [file] => file.file_name().unwrap_or_default().display().to_string(),
-            files => text::counted(files.len(), "file"),
-        }
-    }
-
-    pub fn with<T>(&self, work: impl FnOnce(&Recordings) -> anyhow::Result<T>) -> anyhow::Result<T> {
-        with_recordings(self.open()?, work)
-    }
-}
-
-/// Reads the recordings for `work`, and afterwards tells what was lost of them.
-pub fn with_recordings<T>(inputs: Inputs, work: impl FnOnce(&Recordings) -> anyhow::Result<T>) -> anyhow::Result<T> {
-    // The process ends next, so freeing would only take time.
-    let recordings = ManuallyDrop::new(Recordings::read(inputs)?);
-    let result = work(&recordings);
-    recordings.warnings().iter().for_each(|warning| output::tell("warning", warning));
-    result
-}
+use crate::output;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -80,9 +43,33 @@ impl FilterArgs {
 }
 
 #[derive(clap::Args)]
+pub struct TypeArgs {
+    /// Only these event types, with commas between; the package may be left out, and * stands for any text
+    #[arg(long, value_delimiter = ',', value_name = "TYPES")]
+    events: Vec<String>,
+    /// Only event types in these categories, such as GC or "Java Application"
+    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+    categories: Vec<String>,
+}
+
+impl TypeArgs {
+    pub fn is_given(&self) -> bool {
+        !(self.events.is_empty() && self.categories.is_empty())
+    }
+
+    /// As for the JDK, a list may name types that only some recordings have; those get a warning.
+    pub fn resolve(&self, recordings: &Recordings) -> anyhow::Result<EventTypes> {
+        let types = recordings.event_types(&self.events, &self.categories)?;
+        let unknown = self.events.chunks(1).filter_map(|name| recordings.event_types(name, &[]).err());
+        unknown.for_each(|error| output::tell("warning", &error.to_string()));
+        Ok(types)
+    }
+}
+
+#[derive(clap::Args)]
 pub struct ProfileArgs {
     /// What to weigh [default: cpu, or else the first that the recording has]
-    #[arg(short, long, value_parser = profile_kind())]
+    #[arg(short, long, value_parser = one_of(ProfileKind::ALL, ProfileKind::name))]
     pub profile: Option<ProfileKind>,
     /// Make the profile from this event type instead
     #[arg(long, value_name = "TYPE", conflicts_with = "profile")]
@@ -117,9 +104,30 @@ pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
     nanos.map(Duration::from_nanos).ok_or("write a time with its unit, such as 30s or 5m")
 }
 
-fn profile_kind() -> impl TypedValueParser<Value = ProfileKind> {
-    let named = |name: String| ProfileKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such profile");
-    PossibleValuesParser::new(ProfileKind::ALL.map(ProfileKind::name)).try_map(named)
+/// Takes one of `values` by its name, and lists the names in the help.
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    values: [T; N],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let named = move |given: String| values.into_iter().find(|&value| name(value) == given).ok_or("no such value");
+    PossibleValuesParser::new(values.map(name)).try_map(named)
+}
+
+/// What `--by` means. The fields of the user's own event go before the names for a target.
+pub fn key_named(name: &str, is_custom: bool) -> By {
+    match name {
+        "method" => By::Method,
+        "line" => By::Line,
+        "class" => By::Class,
+        "package" => By::Package,
+        "site" => By::Site,
+        "thread" => By::Thread,
+        "source" => By::Source,
+        "target" | "type" | "allocated" | "allocated-class" | "exception" | "lock" if !is_custom => By::Target,
+        "file" if !is_custom => By::Field("path".into()),
+        "host" if !is_custom => By::Field("host|address".into()),
+        field => By::Field(field.to_owned()),
+    }
 }
 
 impl ProfileArgs {

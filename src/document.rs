@@ -39,12 +39,10 @@ pub struct Document<'a> {
 
 impl DocumentArgs {
     fn format(&self) -> Format {
-        let ending =
-            self.output.as_ref().and_then(|path| path.extension()).map(|it| it.to_string_lossy().to_lowercase());
-        self.format.or(self.json.then_some(Format::Json)).unwrap_or(match ending.as_deref() {
-            Some("json") => Format::Json,
-            Some("md" | "markdown") => Format::Markdown,
-            Some("html" | "htm") => Format::Html,
+        self.format.or(self.json.then_some(Format::Json)).unwrap_or(match &*output::ending(self.output.as_deref()) {
+            "json" => Format::Json,
+            "md" | "markdown" => Format::Markdown,
+            "html" | "htm" => Format::Html,
             _ => Format::Text,
         })
     }
@@ -148,27 +146,25 @@ impl<'a> Document<'a> {
         let rows: Vec<_> = rows.into_iter().collect();
         let is_figure =
             |cell: &String| cell.is_empty() || cell.starts_with(|c: char| c.is_ascii_digit() || "+-".contains(c));
-        let aligns: Vec<_> = (0..columns.len()).map(|at| rows.iter().all(|row| is_figure(&row[at]))).collect();
-        let align = |at: usize| if aligns[at] { Align::Right } else { Align::Left };
+        let align = |at: usize| if rows.iter().all(|row| is_figure(&row[at])) { Align::Right } else { Align::Left };
+        let aligns: Vec<_> = (0..columns.len()).map(align).collect();
         if !self.is_markdown {
-            let mut table = TextTable::new(columns.iter().enumerate().map(|(at, name)| (name.as_ref(), align(at))));
+            let mut table = TextTable::new(columns.iter().map(AsRef::as_ref).zip(aligns));
             rows.iter().for_each(|row| table.row(row));
             return table.write(self.out, self.indent);
         }
-        let line = |cells: Vec<&str>| {
-            cells.iter().map(|cell| format!(" {} |", markdown(cell).replace('|', "\\|"))).collect::<String>()
-        };
-        let rules: String =
-            (0..columns.len()).map(|at| if align(at) == Align::Right { "--:|" } else { "---|" }).collect();
-        writeln!(self.out, "|{}\n|{rules}", line(columns.iter().map(AsRef::as_ref).collect()))?;
+        let cell = |text: &str| format!(" {} |", markdown(text).replace('|', "\\|"));
+        let heading: String = columns.iter().map(|name| cell(name.as_ref())).collect();
+        let rules: String = aligns.iter().map(|&align| if align == Align::Right { "--:|" } else { "---|" }).collect();
+        writeln!(self.out, "|{heading}\n|{rules}")?;
         // As code, a name cannot become a link either. A cell that has its own backticks is a sentence.
         let is_name =
             |cell: &str| cell.contains(['.', ':', '@']) && !cell.contains('`') && cell.parse::<f64>().is_err();
-        let shown = |(at, cell): (usize, &String)| {
-            if align(at) == Align::Left && is_name(cell) { format!("`{cell}`") } else { cell.clone() }
+        let shown = |(text, &align): (&String, &Align)| {
+            if align == Align::Left && is_name(text) { cell(&format!("`{text}`")) } else { cell(text) }
         };
-        for row in rows.iter().map(|row| row.iter().enumerate().map(shown).collect::<Vec<_>>()) {
-            writeln!(self.out, "|{}", line(row.iter().map(String::as_str).collect()))?;
+        for row in &rows {
+            writeln!(self.out, "|{}", row.iter().zip(&aligns).map(shown).collect::<String>())?;
         }
         writeln!(self.out)
     }

@@ -1,11 +1,13 @@
 //! Saving recordings and dumps: private, whole or not at all, and never over an existing file unasked.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use jheft_attach::{Jvm, Product};
+use jheft_analysis::Recordings;
+use jheft_attach::{Engine, Jvm, Product};
 use jheft_jfr::Chunk;
 use jheft_share::drafts::{self, Watch};
 use tempfile::NamedTempFile;
@@ -19,11 +21,11 @@ pub struct DestinationArgs {
     pub output: Option<PathBuf>,
     /// Replace the file if it exists
     #[arg(long)]
-    pub force: bool,
+    force: bool,
 }
 
 pub struct Destination {
-    pub path: PathBuf,
+    path: PathBuf,
     force: bool,
 }
 
@@ -122,10 +124,6 @@ impl Destination {
         Ok(path)
     }
 
-    pub fn save_bytes(&self, bytes: &[u8]) -> anyhow::Result<PathBuf> {
-        self.save(|draft| Ok(draft.write_all(bytes)?))
-    }
-
     pub fn save_chunks<'a>(&self, chunks: impl IntoIterator<Item = &'a Chunk>) -> anyhow::Result<()> {
         self.save(|draft| Ok(chunks.into_iter().try_for_each(|chunk| chunk.write_to(draft))?)).map(drop)
     }
@@ -133,10 +131,37 @@ impl Destination {
     pub fn save_product(&self, product: Product) -> anyhow::Result<PathBuf> {
         self.save(|draft| take(product, draft))
     }
+
+    /// Recordings that run at the same time share their events, so another's may have brought secrets into ours.
+    pub fn save_recording(&self, product: Product, engine: &Engine) -> anyhow::Result<PathBuf> {
+        self.save(|draft| {
+            take(product, draft)?;
+            if let Engine::Flight(settings) = engine
+                && settings.is_private()
+                && let Ok(secrets) = Recordings::open(&[draft.path().to_owned()]).map(|it| it.environment_texts())
+            {
+                mask(draft.path(), secrets)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Saves each as it is asked for. Of several JVMs, each one's file has its pid in the name.
+    pub fn save_launched(
+        &self,
+        recordings: BTreeMap<u32, Product>,
+        engine: &Engine,
+    ) -> impl Iterator<Item = anyhow::Result<PathBuf>> {
+        let is_single = recordings.len() == 1;
+        recordings.into_iter().map(move |(pid, product)| {
+            let own = (!is_single).then(|| self.beside(&format!("-{pid}.jfr")));
+            own.as_ref().unwrap_or(self).save_recording(product, engine)
+        })
+    }
 }
 
 /// Moves the JVM's file in place of the draft where it can, and copies it where not.
-pub fn take(mut product: Product, draft: &mut NamedTempFile) -> anyhow::Result<()> {
+fn take(mut product: Product, draft: &mut NamedTempFile) -> anyhow::Result<()> {
     let private = draft.as_file().metadata()?.permissions();
     if product
         .movable
@@ -149,7 +174,7 @@ pub fn take(mut product: Product, draft: &mut NamedTempFile) -> anyhow::Result<(
 }
 
 /// Overwrites parts of a file with asterisks.
-pub fn mask(path: &Path, ranges: Vec<std::ops::Range<usize>>) -> io::Result<()> {
+fn mask(path: &Path, ranges: Vec<std::ops::Range<usize>>) -> io::Result<()> {
     let mut file = File::options().write(true).open(path)?;
     ranges.into_iter().try_for_each(|range| {
         file.seek(io::SeekFrom::Start(range.start as u64)).and_then(|_| file.write_all(&vec![b'*'; range.len()]))

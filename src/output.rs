@@ -17,16 +17,9 @@ static PROTECTED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 pub type Out<'a> = &'a mut (dyn Write + Send);
 
 /// The result was given, and is one that the user asked to fail on.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct FailedGate(pub String);
-
-impl std::fmt::Display for FailedGate {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for FailedGate {}
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -40,8 +33,7 @@ pub struct ReportArgs {
 
 impl ReportArgs {
     pub fn is_json(&self) -> bool {
-        self.json
-            || self.output.as_ref().is_some_and(|path| path.extension().is_some_and(|extension| extension == "json"))
+        self.json || ending(self.output.as_deref()) == "json"
     }
 
     /// Writes `result` as JSON, or as `render` does.
@@ -52,6 +44,11 @@ impl ReportArgs {
     ) -> anyhow::Result<()> {
         write(self.output.as_deref(), |out| if self.is_json() { json(result, out) } else { render(result, out) })
     }
+}
+
+/// What follows the last dot of a file's name, in lower case.
+pub fn ending(path: Option<&Path>) -> String {
+    path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub fn json(result: &impl Serialize, out: Out) -> io::Result<()> {
@@ -84,6 +81,10 @@ impl<W: Write> Write for NoControls<W> {
 pub fn tell(level: &str, message: &str) {
     progress::hide();
     let _ = writeln!(io::stderr(), "jheft: {level}: {}", text::printable(message));
+}
+
+pub fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tell("warning", warning));
 }
 
 /// Writes to standard output, or replaces a file whole or not at all.
@@ -144,6 +145,6 @@ fn write_file(path: &Path, content: impl FnOnce(Out) -> io::Result<()>) -> anyho
 pub fn is_evidence(bytes: &[u8]) -> bool {
     let is_printed = || bytes.split(|&byte| byte == b'\n').next().is_some_and(|line| line.ends_with(b" {"));
     jheft_jfr::Recording::recognises(bytes)
-        || bytes.starts_with(b"JAVA PROFILE")
+        || jheft_hprof::Dump::recognises(bytes)
         || !is_printed() && jheft_analysis::threads::is_dump(bytes)
 }

@@ -145,6 +145,10 @@ def test_phases_nest():
     assert len(outer[1]) < len(inner[1])
 
 
+def test_an_empty_range_blames_the_filters_and_not_the_settings():
+    assert jheft("gc", SHOP, "--to", "1ms").stdout == "No collection passes the filters.\n"
+
+
 def test_an_unknown_id_is_an_error():
     outcome = attempt("gc", SHOP, "--id", "999")
     assert (outcome.status, outcome.stdout) == (2, "")

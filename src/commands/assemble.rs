@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use crate::args::InputArgs;
 use crate::evidence::Destination;
+use crate::inputs::InputArgs;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use anyhow::Context;
 use jheft_jfr::Chunk;
 
-use crate::args::InputArgs;
 use crate::evidence::{self, Destination};
+use crate::inputs::InputArgs;
 
 const DEFAULT_CHUNKS: usize = 5;
 

@@ -1,4 +1,4 @@
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -61,7 +61,7 @@ fn threads(
         .filter(|_| with_virtual)
         .try_for_each(|it| (1..=count).try_for_each(|round| json(it, round).check()))?;
     let mut text = Vec::new();
-    let mut take = |round: u32| -> anyhow::Result<()> {
+    let take = |round: u32| -> anyhow::Result<()> {
         text.extend(jvm.thread_dump()?);
         if let Some(destination) = destination.as_ref().filter(|_| with_virtual)
             && let Some(mut all) = jvm.all_threads()?
@@ -71,14 +71,14 @@ fn threads(
         }
         Ok(())
     };
-    let rounds = (1..=count).take_while(|&round| round == 1 || interrupt::wait(interval, |_| jvm.is_alive()));
+    let mut rounds = (1..=count).take_while(|&round| round == 1 || interrupt::wait(interval, |_| jvm.is_alive()));
     // What was taken before a failure is kept.
-    match rounds.into_iter().try_for_each(&mut take) {
+    match rounds.try_for_each(take) {
         Err(error) if text.is_empty() => return Err(error),
         taken => taken.unwrap_or_else(|error| output::tell("warning", &format!("{error:#}"))),
     }
     match destination {
-        Some(destination) => destination.save_bytes(&text).map(drop),
+        Some(destination) => destination.save(|draft| Ok(draft.write_all(&text)?)).map(drop),
         None => output::write(None, |out| {
             out.write_all(crate::text::printable_lines(&String::from_utf8_lossy(&text)).as_bytes())
         }),
@@ -90,10 +90,8 @@ fn has_virtual_threads(dump: &mut Product) -> anyhow::Result<bool> {
     let mut start = Vec::new();
     let limit = 64 << 20;
     let length = (&mut dump.file).take(limit).read_to_end(&mut start)?;
-    Ok(length as u64 == limit
-        || ["VirtualThread.run(", "\"virtual\": true"]
-            .iter()
-            .any(|mark| String::from_utf8_lossy(&start).contains(mark)))
+    let text = String::from_utf8_lossy(&start);
+    Ok(length as u64 == limit || text.contains("VirtualThread.run(") || text.contains("\"virtual\": true"))
 }
 
 fn heap(jvm: &Jvm, args: &DestinationArgs) -> anyhow::Result<()> {

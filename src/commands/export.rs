@@ -5,7 +5,7 @@ use anyhow::{Context, ensure};
 use jheft_profile::format_count;
 use jheft_share::{Export, drafts};
 
-use crate::args::InputArgs;
+use crate::inputs::InputArgs;
 use crate::output;
 use crate::text::counted;
 
@@ -13,7 +13,7 @@ use crate::text::counted;
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
-    /// The folder for the Parquet files, or the file for an Arrow stream [default: standard output]
+    /// The folder for the Parquet files; or the file for an Arrow stream, in place of standard output
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Only these tables: samples, stacks, sources or an event type

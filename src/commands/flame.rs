@@ -1,27 +1,17 @@
 use std::io::{self, IsTerminal};
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::anyhow;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jheft_analysis::heap::HeapDump;
 use jheft_analysis::{CollapsedStacks, Events, InputKind, ProfileKind, Shape, Weighed};
 use jheft_profile::{Export, Format, Unit};
 
 use super::top::during_lines;
-use crate::args::{InputArgs, ProfileArgs, with_recordings};
+use crate::args::{ProfileArgs, one_of};
+use crate::formats::{FORMATS, FileFormat, HTML};
+use crate::inputs::{InputArgs, or_anything_else, thread_dumps, with_recordings};
 use crate::output;
 use crate::text::Clock;
-
-/// Each format's name and file endings, its usual one first. The first ending that fits a file's name decides.
-pub const FORMATS: [(Format, &str, &[&str]); 6] = [
-    (Format::Html, "html", &[".html", ".htm"]),
-    (Format::Svg, "svg", &[".svg"]),
-    (Format::Collapsed, "collapsed", &[".collapsed", ".folded", ".txt"]),
-    (Format::Firefox, "firefox", &[".firefox.json", ".firefox"]),
-    (Format::Speedscope, "speedscope", &[".speedscope.json", ".speedscope", ".json"]),
-    (Format::Pprof, "pprof", &[".pb.gz", ".pprof", ".pprof.gz", ".pb"]),
-];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,8 +21,8 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Without -o, collapsed stacks go to standard output, as does any format into a pipe
-    #[arg(long, value_parser = PossibleValuesParser::new(FORMATS.map(|(_, name, _)| name)).try_map(format_named))]
-    format: Option<Format>,
+    #[arg(long, value_parser = one_of(FORMATS, |it| it.name))]
+    format: Option<FileFormat>,
     /// Put each thread's name at the root of its stacks
     #[arg(long)]
     threads: bool,
@@ -58,31 +48,11 @@ pub struct Args {
     profile: ProfileArgs,
 }
 
-pub fn format_named(name: String) -> Result<Format, &'static str> {
-    FORMATS.iter().find(|(_, known, _)| *known == name).map(|(format, ..)| *format).ok_or("no such format")
-}
-
-fn format_of(path: &Path) -> anyhow::Result<Format> {
-    let name = path.to_string_lossy().to_lowercase();
-    let known = FORMATS.iter().find(|(.., endings)| endings.iter().any(|ending| name.ends_with(ending)));
-    let usual = || FORMATS.map(|(.., endings)| endings[0]).join(", ");
-    known
-        .map(|(format, ..)| *format)
-        .ok_or_else(|| anyhow!("{}: give --format, or a name that ends in {}", path.display(), usual()))
-}
-
-/// In the current folder, named after the first input.
-pub fn default_path(input: &Path, what: &str, format: Format) -> PathBuf {
-    let name = input.file_name().unwrap_or_default().to_string_lossy();
-    let stem = name.split(".jfr").next().filter(|stem| !matches!(*stem, "" | "-")).unwrap_or("profile");
-    let ending = FORMATS.iter().find(|(known, ..)| *known == format).map_or("", |(.., endings)| endings[0]);
-    format!("{stem}-{what}{ending}").into()
-}
-
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, output: path, format: given, threads, targets, lines, simple, kinds, reverse, unit, profile } =
         args;
-    let format = given.map(Ok).or_else(|| path.as_deref().map(format_of)).transpose()?.unwrap_or(Format::Html);
+    let file = given.map(Ok).or_else(|| path.as_deref().map(FileFormat::of)).transpose()?.unwrap_or(HTML);
+    let format = file.format;
     let shape = Shape { threads, targets, lines, kinds, simple_names: simple, ..Shape::default() };
     let draw = |weighed: Weighed, what: &str| -> anyhow::Result<()> {
         let mut weighed = ManuallyDrop::new(weighed);
@@ -93,7 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let export =
             Export { profile: &weighed.profile, title: &title, notes, inverted: reverse, kind_suffixes: kinds };
         let is_piped = format == Format::Collapsed || (given.is_some() && !io::stdout().is_terminal());
-        let chosen = (path.is_none() && !is_piped).then(|| default_path(&input.files[0], what, format));
+        let chosen = (path.is_none() && !is_piped).then(|| file.default_path(&input.files[0], what));
         output::write(path.as_deref().or(chosen.as_deref()), |out| export.write(format, out))?;
         notes.iter().for_each(|note| output::tell("note", note));
         chosen.iter().for_each(|path| output::tell("wrote", &path.display().to_string()));
@@ -113,7 +83,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     anyhow::ensure!(unit.is_none(), "--unit goes with collapsed stacks");
     if inputs.kind() == InputKind::Text {
-        let dumps = super::threads::read(inputs).map_err(super::threads::or_anything_else)?;
+        let dumps = thread_dumps(inputs).map_err(or_anything_else)?;
         return draw(dumps.profile(&profile.request(&[ProfileKind::Wall], shape))?, "threads");
     }
     with_recordings(inputs, |recordings| {

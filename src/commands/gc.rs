@@ -5,13 +5,16 @@ use jheft_analysis::query::Cell;
 use jheft_profile::format_bytes;
 use serde_json::json;
 
-use crate::args::{FilterArgs, InputArgs};
+use crate::args::FilterArgs;
+use crate::inputs::InputArgs;
 use crate::output::ReportArgs;
 use crate::table::Align::{Left, Right};
 use crate::table::TextTable;
 use crate::text::{self, Clock, counted, nanos, printable};
 
 const EVENTS_LISTED_PER_TYPE: usize = 8;
+const NONE_RECORDED: &str =
+    "No collection was recorded. If there were any, jdk.GarbageCollection#enabled=true records them.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,12 +35,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let (filter, clock) = (filter.filter(), Clock::of(recordings));
         let runs = if recordings.run_count() > 1 { recordings.describe_runs() } else { Vec::new() };
         let heading = |run: usize| {
-            runs.get(run - 1)
-                .map(|it| format!("Run {run}, {}\n\n", text::printable(&it.to_string())))
-                .unwrap_or_default()
+            runs.get(run - 1).map(|it| format!("Run {run}, {}\n\n", printable(&it.to_string()))).unwrap_or_default()
         };
         let Some(id) = id else {
-            return report.write(&recordings.gc(&filter)?, |gc, out| render(gc, heading, clock, out));
+            return report.write(&recordings.gc(&filter)?, |gc, out| match gc.collections.is_empty() {
+                true if filter.is_empty() => writeln!(out, "{NONE_RECORDED}"),
+                true => writeln!(out, "No collection passes the filters."),
+                false => render(gc, heading, clock, out),
+            });
         };
         let details = recordings.gc_detail(id, &filter)?;
         let total = details.iter().fold(0, |sum: i64, detail| sum.saturating_add(detail.collection.pause_nanos));
@@ -62,12 +67,6 @@ fn cause(collection: &Collection) -> &str {
 }
 
 fn render(gc: &GcReport, heading: impl Fn(usize) -> String, clock: Clock, out: &mut dyn Write) -> io::Result<()> {
-    if gc.collections.is_empty() {
-        return writeln!(
-            out,
-            "No collection was recorded. If there were any, jdk.GarbageCollection#enabled=true records them."
-        );
-    }
     for (collections, totals) in gc.collections.chunk_by(|a, b| a.run == b.run).zip(&gc.runs) {
         let figures = ["Young", "Old", "Pauses", "Paused", "Concurrent", "Before", "After"].map(|name| (name, Right));
         let mut table = TextTable::new(
@@ -103,45 +102,33 @@ fn render(gc: &GcReport, heading: impl Fn(usize) -> String, clock: Clock, out: &
 fn summarise(totals: &Totals) -> TextTable {
     let Totals { pauses, allocation_stalls: stalls, .. } = totals;
     let mut table = TextTable::new([("", Left), ("", Left)]);
-    table.row(["Collections".into(), format!("{} in {}", totals.collections, nanos(totals.recorded_nanos))]);
-    table.row([
-        "Paused".into(),
-        format!(
-            "{} in {}, {:.2}% of the time",
-            nanos(pauses.total_nanos),
-            counted(pauses.count, "pause"),
-            totals.paused_share * 100.0
-        ),
-    ]);
+    let mut line = |label: &str, text: String| table.row([label, &text]);
+    line("Collections", format!("{} in {}", totals.collections, nanos(totals.recorded_nanos)));
+    let (paused, count) = (nanos(pauses.total_nanos), counted(pauses.count, "pause"));
+    line("Paused", format!("{paused} in {count}, {:.2}% of the time", totals.paused_share * 100.0));
     let [p50, p95, p99, max] = [pauses.p50_nanos, pauses.p95_nanos, pauses.p99_nanos, pauses.max_nanos].map(nanos);
-    table.row(["Pauses".into(), format!("p50 {p50}, p95 {p95}, p99 {p99}, longest {max}")]);
+    line("Pauses", format!("p50 {p50}, p95 {p95}, p99 {p99}, longest {max}"));
     if let Some(rate) = totals.allocated_bytes_per_second {
-        table.row([
-            "Allocation".into(),
-            format!("{} {}/s", if totals.allocation_is_lower_bound { "at least" } else { "about" }, format_bytes(rate)),
-        ]);
+        let hedge = if totals.allocation_is_lower_bound { "at least" } else { "about" };
+        line("Allocation", format!("{hedge} {}/s", format_bytes(rate)));
     }
     if let Some(rate) = totals.promoted_bytes_per_second {
-        table.row(["Promotion".into(), format!("about {}/s", format_bytes(rate))]);
+        line("Promotion", format!("about {}/s", format_bytes(rate)));
     }
     if let Some(live) = &totals.live_set {
-        let (first, last, trend) =
-            (bytes(Some(live.first_bytes)), bytes(Some(live.last_bytes)), format_bytes(live.bytes_per_second.abs()));
+        let [first, last, trend] =
+            [live.first_bytes as f64, live.last_bytes as f64, live.bytes_per_second.abs()].map(format_bytes);
+        let sign = if live.bytes_per_second < 0.0 { '-' } else { '+' };
         let bound = if live.after_whole_heap_collections {
             ""
         } else {
             " (an upper bound: too few collections covered the whole heap)"
         };
-        table.row([
-            "Live set".into(),
-            format!("{first} to {last}, trend {}{trend}/s{bound}", if live.bytes_per_second < 0.0 { '-' } else { '+' }),
-        ]);
+        line("Live set", format!("{first} to {last}, trend {sign}{trend}/s{bound}"));
     }
     if stalls.count > 0 {
-        table.row([
-            "Allocation stalls".into(),
-            format!("{}, {} in all, longest {}", stalls.count, nanos(stalls.total_nanos), nanos(stalls.max_nanos)),
-        ]);
+        let [total, longest] = [stalls.total_nanos, stalls.max_nanos].map(nanos);
+        line("Allocation stalls", format!("{}, {total} in all, longest {longest}", stalls.count));
     }
     table
 }

@@ -1,10 +1,11 @@
 use std::io::{self, Write};
 
+use jheft_analysis::names::simple_name;
 use jheft_jfr::{Annotation, Kind, Metadata, Type};
 use serde_json::json;
 
-use super::print::TypeArgs;
-use crate::args::InputArgs;
+use crate::args::TypeArgs;
+use crate::inputs::InputArgs;
 use crate::output::ReportArgs;
 use crate::text::printable_lines;
 
@@ -34,7 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let name = ty.recorded_name.as_str();
             (
                 groups.iter().position(|group| *group == ty.super_type.as_deref()).unwrap_or(1),
-                &name[..name.len() - last_part(name).len()],
+                &name[..name.len() - simple_name(name).len()],
                 name,
             )
         });
@@ -42,10 +43,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             json!({ "types": types.iter().map(|(metadata, ty)| describe(metadata, ty)).collect::<Vec<_>>() });
         args.report.write(&described, |_, out| types.iter().try_for_each(|(metadata, ty)| declare(metadata, ty, out)))
     })
-}
-
-fn last_part(name: &str) -> &str {
-    jheft_analysis::names::simple_name(name)
 }
 
 fn describe(metadata: &Metadata, ty: &Type) -> serde_json::Value {
@@ -65,14 +62,14 @@ fn declare(metadata: &Metadata, ty: &Type, out: &mut dyn Write) -> io::Result<()
     };
     let fields = ty.fields.iter().map(|field| {
         let (value_type, brackets) =
-            (last_part(&metadata.value_type(field).recorded_name), if field.array { "[]" } else { "" });
+            (simple_name(&metadata.value_type(field).recorded_name), if field.array { "[]" } else { "" });
         format!("{}  {value_type}{brackets} {};\n", annotations(&field.annotations, "  "), field.name)
     });
     let name =
         if ty.recorded_name.contains('.') { format!("@Name(\"{}\")\n", ty.recorded_name) } else { String::new() };
     let parent = ty.super_type.as_ref().map(|parent| format!(" extends {parent}")).unwrap_or_default();
     let (own, class, fields) =
-        (annotations(&ty.annotations, ""), last_part(&ty.recorded_name), fields.collect::<Vec<_>>().join("\n"));
+        (annotations(&ty.annotations, ""), simple_name(&ty.recorded_name), fields.collect::<Vec<_>>().join("\n"));
     writeln!(out, "{}", printable_lines(&format!("{name}{own}class {class}{parent} {{\n{fields}}}\n")))
 }
 
@@ -88,7 +85,7 @@ fn spelled(metadata: &Metadata, annotation: &Annotation) -> String {
         };
         if ty.fields.len() == 1 && element.name == "value" { value } else { format!("{}={value}", element.name) }
     });
-    let name = last_part(&ty.recorded_name);
+    let name = simple_name(&ty.recorded_name);
     if ty.fields.is_empty() {
         format!("@{name}")
     } else {

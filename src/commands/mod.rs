@@ -1,4 +1,4 @@
-//! One file for each command: its flags, and its result as text.
+//! One module for each command: its flags, and its result as text.
 
 pub mod assemble;
 pub mod compare;

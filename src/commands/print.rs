@@ -1,10 +1,11 @@
 use std::io;
 use std::path::PathBuf;
 
+use jheft_analysis::Recordings;
 use jheft_analysis::query::Filter;
-use jheft_analysis::{EventTypes, Recordings};
 
-use crate::args::{FilterArgs, InputArgs};
+use crate::args::{FilterArgs, TypeArgs};
+use crate::inputs::InputArgs;
 use crate::output;
 use crate::print::{Printer, Syntax, csv};
 
@@ -42,45 +43,21 @@ pub struct Args {
     filter: FilterArgs,
 }
 
-#[derive(clap::Args)]
-pub struct TypeArgs {
-    /// Only these event types, with commas between; the package may be left out, and * stands for any text
-    #[arg(long, value_delimiter = ',', value_name = "TYPES")]
-    events: Vec<String>,
-    /// Only event types in these categories, such as GC or "Java Application"
-    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
-    categories: Vec<String>,
-}
-
-impl TypeArgs {
-    pub fn is_given(&self) -> bool {
-        !(self.events.is_empty() && self.categories.is_empty())
-    }
-
-    /// As for the JDK, a list may name types that only some recordings have; those get a warning.
-    pub fn resolve(&self, recordings: &Recordings) -> anyhow::Result<EventTypes> {
-        let types = recordings.event_types(&self.events, &self.categories)?;
-        let unknown = self.events.chunks(1).filter_map(|name| recordings.event_types(name, &[]).err());
-        unknown.for_each(|error| output::tell("warning", &error.to_string()));
-        Ok(types)
-    }
-}
-
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, types, json, jsonl, xml, csv, format, exact, stack_depth, output: path, filter } = args;
     let flag = [(json, "json"), (jsonl, "jsonl"), (xml, "xml"), (csv, "csv")]
         .into_iter()
         .find_map(|(is_set, name)| is_set.then_some(name));
-    let format = flag.or(format.as_deref()).or_else(|| path.as_ref()?.extension()?.to_str());
+    let ending = output::ending(path.as_deref());
     input.with(|recordings| {
         let (types, filter) = (types.resolve(recordings)?, filter.filter());
         recordings.check_filter(&types, &filter)?;
         warn_of_mixed_ids(recordings, &filter);
-        let syntax = match format {
-            Some("json") => Syntax::Json,
-            Some("jsonl" | "ndjson") => Syntax::JsonLines,
-            Some("xml") => Syntax::Xml,
-            Some("csv") => Syntax::Csv(csv::columns(recordings, &types)),
+        let syntax = match flag.or(format.as_deref()).unwrap_or(&ending) {
+            "json" => Syntax::Json,
+            "jsonl" | "ndjson" => Syntax::JsonLines,
+            "xml" => Syntax::Xml,
+            "csv" => Syntax::Csv(csv::columns(recordings, &types)),
             _ => Syntax::Text { exact },
         };
         let mut printer = Printer::new(syntax, stack_depth);

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
-use jheft_analysis::Recordings;
 use jheft_analysis::findings::{self, Request, Sources};
 use jheft_attach::{AsyncOptions, Engine, Jvm, Launch, Override, Product, Settings, interrupt};
 
-use crate::args::{InputArgs, parse_duration};
+use crate::args::parse_duration;
 use crate::document::Document;
-use crate::evidence::{self, Destination, DestinationArgs};
+use crate::evidence::{self, DestinationArgs};
+use crate::inputs::InputArgs;
 use crate::{async_library, output, progress, text};
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(30);
@@ -104,7 +104,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Some(length) => jvm.recent_past(length)?,
         None => record(&jvm, &engine, delay.unwrap_or_default(), duration.unwrap_or(DEFAULT_DURATION))?,
     };
-    report(save(product, &destination, &engine)?, &mut io::stdout())
+    report(destination.save_recording(product, &engine)?, &mut io::stdout())
 }
 
 fn record(jvm: &Jvm, engine: &Engine, delay: Duration, duration: Duration) -> anyhow::Result<Product> {
@@ -136,21 +136,6 @@ fn record(jvm: &Jvm, engine: &Engine, delay: Duration, duration: Duration) -> an
     Ok(session.stop()?)
 }
 
-/// Recordings that run at the same time share their events, so another's may have brought secrets into ours.
-pub fn save(product: Product, destination: &Destination, engine: &Engine) -> anyhow::Result<PathBuf> {
-    destination.save(|draft| {
-        evidence::take(product, draft)?;
-        if let Engine::Flight(settings) = engine
-            && settings.is_private()
-            && let Ok(secrets) =
-                Recordings::open(&[draft.path().to_owned()]).map(|recordings| recordings.environment_texts())
-        {
-            evidence::mask(draft.path(), secrets)?;
-        }
-        Ok(())
-    })
-}
-
 fn report(path: PathBuf, out: &mut dyn Write) -> anyhow::Result<()> {
     InputArgs { files: vec![path] }.with(|recordings| {
         let report =
@@ -164,15 +149,12 @@ fn report(path: PathBuf, out: &mut dyn Write) -> anyhow::Result<()> {
 fn launch(launch: &Launch, args: &DestinationArgs) -> anyhow::Result<i32> {
     let destination = args.named(&evidence::short_name(&launch.command[0].to_string_lossy()), ".jfr")?;
     let launched = launch.run(|note| output::tell("note", note))?;
-    let (is_single, mut is_saved) = (launched.recordings.len() == 1, !launched.recordings.is_empty());
+    let mut is_saved = !launched.recordings.is_empty();
     if !is_saved {
         output::tell("error", "the command started no JVM that wrote a recording");
     }
-    for (pid, product) in launched.recordings {
-        let own = (!is_single).then(|| destination.beside(&format!("-{pid}.jfr")));
-        if let Err(error) = save(product, own.as_ref().unwrap_or(&destination), launch.engine)
-            .and_then(|path| report(path, &mut io::stderr()))
-        {
+    for saved in destination.save_launched(launched.recordings, launch.engine) {
+        if let Err(error) = saved.and_then(|path| report(path, &mut io::stderr())) {
             output::tell("error", &format!("{error:#}"));
             is_saved = false;
         }

@@ -2,13 +2,13 @@ use std::io;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jheft_analysis::findings::{self, Caveat, Evidence, Files, Finding, Report, Request, Severity};
 use jheft_analysis::overview::ProfileTop;
 
 use super::top::heading;
-use crate::args::{FilterArgs, InputArgs};
+use crate::args::{FilterArgs, one_of};
 use crate::document::{Document, DocumentArgs};
+use crate::inputs::{InputArgs, or_anything_else};
 use crate::output::{self, FailedGate};
 use crate::text::{counted, share};
 
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "PACKAGE", value_delimiter = ',')]
     app: Vec<String>,
     /// Exit with 1 if a finding is this severe, or worse
-    #[arg(long, value_name = "SEVERITY", value_parser = PossibleValuesParser::new(SEVERITIES.map(Severity::name)).try_map(severity_named))]
+    #[arg(long, value_name = "SEVERITY", value_parser = one_of(SEVERITIES, Severity::name))]
     fail_on: Option<Severity>,
     /// List the JVMs too, the odd one out first
     #[arg(long, value_parser = ["source"])]
@@ -37,10 +37,6 @@ pub struct Args {
     filter: FilterArgs,
 }
 
-fn severity_named(name: String) -> Result<Severity, &'static str> {
-    SEVERITIES.into_iter().find(|severity| severity.name() == name).ok_or("no such severity")
-}
-
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { files, app, fail_on, by, rules, document, filter } = args;
     if rules {
@@ -48,15 +44,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let (input, request) = (InputArgs { files }, Request { filter: filter.filter(), app });
     // The process ends next, so freeing would only take time.
-    let files =
-        ManuallyDrop::new(Files::read(input.open()?).map_err(|error| super::threads::or_anything_else(error.into()))?);
+    let files = ManuallyDrop::new(Files::read(input.open()?).map_err(or_anything_else)?);
     let sources = files.sources();
     anyhow::ensure!(
         sources.recordings.is_some() || request.filter.is_empty(),
         "filters apply to recordings, not to dumps"
     );
     let report = findings::report(&sources, &request);
-    files.warnings().iter().for_each(|warning| output::tell("warning", warning));
+    output::warn(&files.warnings());
     let report = report?;
     document.write(&report, |page| render(&report, by.is_some(), page), |out| {
         let flames = sources.recordings.map_or_else(Vec::new, |recordings| recordings.flames(&request.filter));

@@ -6,10 +6,10 @@ use jheft_analysis::{InputKind, Inputs, heap::HeapDump};
 use jheft_profile::format_count;
 use jheft_share::scrub::{self, Choice, Request};
 
-use crate::args::with_recordings;
 use crate::evidence::{self, Destination};
+use crate::inputs::{InputArgs, with_recordings};
+use crate::output;
 use crate::text::counted;
-use crate::{output, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -80,8 +80,7 @@ impl ChoiceArgs {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, copy, output, choices } = args;
     jheft_share::drafts::remove_on_signal()?;
-    progress::show();
-    let (inputs, given) = (Inputs::open(std::slice::from_ref(&input))?, copy.or(output));
+    let (inputs, given) = (InputArgs { files: vec![input.clone()] }.open()?, copy.or(output));
     let destination = |ending| Destination::new(given.unwrap_or_else(|| default_path(&input, ending)));
     match inputs.kind() {
         InputKind::Recordings => recording(inputs, &choices.unwrap_or_default().request(), &destination("jfr")?),

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use jheft_analysis::summary::Summary;
 
-use crate::args::InputArgs;
+use crate::inputs::InputArgs;
 use crate::output::ReportArgs;
 use crate::text::{Clock, printable};
 

@@ -2,10 +2,11 @@ use std::io::{self, Write};
 
 use jheft_analysis::query::DuringSummary;
 use jheft_analysis::top::{By, Top};
-use jheft_analysis::{ProfileRequest, Shape, Timeline};
+use jheft_analysis::{Events, ProfileRequest, Shape, Timeline};
 use jheft_profile::{Unit, format_count};
 
-use crate::args::{InputArgs, ProfileArgs};
+use crate::args::{ProfileArgs, key_named};
+use crate::inputs::InputArgs;
 use crate::output::ReportArgs;
 use crate::table::Align::{Left, Right};
 use crate::table::TextTable;
@@ -41,29 +42,13 @@ pub struct Args {
     profile: ProfileArgs,
 }
 
-pub fn key_named(name: &str, is_custom: bool) -> By {
-    match name {
-        "method" => By::Method,
-        "line" => By::Line,
-        "class" => By::Class,
-        "package" => By::Package,
-        "site" => By::Site,
-        "thread" => By::Thread,
-        "source" => By::Source,
-        "target" | "type" | "allocated" | "allocated-class" | "exception" | "lock" if !is_custom => By::Target,
-        "file" if !is_custom => By::Field("path".into()),
-        "host" if !is_custom => By::Field("host|address".into()),
-        field => By::Field(field.to_owned()),
-    }
-}
-
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { input, by, callers, callees, tree, limit, report, profile } = args;
     input.with(|recordings| {
         let other = callers.map(By::Callers).or(callees.map(By::Callees));
         let other = other.or(tree.then_some(By::Tree(if limit == 0 { usize::MAX } else { limit })));
         let (mut top, by) = profile.with_first(recordings, Shape::default(), |request| {
-            let by = by.as_ref().map(|name| key_named(name, matches!(request.events, jheft_analysis::Events::Type(_))));
+            let by = by.as_ref().map(|name| key_named(name, matches!(request.events, Events::Type(_))));
             let by = by.or(other.clone()).unwrap_or_else(|| By::default_for(&request.events));
             Ok((recordings.top(ProfileRequest { time_slices: TIME_SLICES, ..request }, &by)?, by))
         })?;

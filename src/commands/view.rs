@@ -6,7 +6,8 @@ use jheft_analysis::views::{self, View, ViewTable};
 use jheft_analysis::{Error, Recordings};
 use serde_json::json;
 
-use crate::args::{FilterArgs, InputArgs};
+use crate::args::FilterArgs;
+use crate::inputs::InputArgs;
 use crate::output::{self, ReportArgs};
 use crate::table::{Align, Cut, TextTable};
 use crate::text::{self, Clock, printable};
@@ -96,11 +97,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             }
             Ok(())
         })?;
-        if SPECIAL_NAMES.contains(&name.as_str()) {
-            report.write(&tables, |_, _| Ok(()))
-        } else {
-            report.write(&tables[0], |_, _| Ok(()))
-        }
+        let is_many = SPECIAL_NAMES.contains(&name.as_str());
+        output::write(report.output.as_deref(), |out| {
+            if is_many { output::json(&tables, out) } else { output::json(&tables[0], out) }
+        })
     })
 }
 

@@ -24,7 +24,7 @@ pub enum Syntax {
     Json,
     JsonLines,
     Xml,
-    /// With the names of the columns after `type`.
+    /// With the names of the columns after `eventType`.
     Csv(Vec<String>),
 }
 

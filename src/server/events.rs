@@ -15,9 +15,9 @@ fn spell(cell: &Cell, unit: Unit, clock: Clock) -> String {
     if cell.is_null() { String::new() } else { text::cell(cell, unit, clock) }
 }
 
-fn column(sort: Option<String>, heading: &Heading, cells: impl IntoIterator<Item = impl AsRef<[Cell]>>) -> Value {
+fn column<'a>(sort: Option<String>, heading: &Heading, mut cells: impl Iterator<Item = &'a Cell>) -> Value {
     let is_text = |cell: &Cell| cell.number().is_none() && !cell.is_null();
-    let is_numeric = !heading.unit.is_time() && !cells.into_iter().any(|cells| cells.as_ref().iter().any(is_text));
+    let is_numeric = !heading.unit.is_time() && !cells.any(is_text);
     json!({ "label": heading.label, "sort": sort, "numeric": is_numeric })
 }
 
@@ -36,7 +36,7 @@ pub fn list(session: &Session, question: &Question) -> Answer {
     let EventTable { columns, page } =
         explorer.events(&EventQuestion { event, filter: question.filter()? }, &question.window()?)?;
     let columns = columns.into_iter().enumerate().map(|(at, (sort, heading))| {
-        let values = page.rows.iter().flat_map(|row| &row.cells[at]).map(|(_, cell, _)| std::slice::from_ref(cell));
+        let values = page.rows.iter().flat_map(|row| &row.cells[at]).map(|(_, cell, _)| cell);
         column(sort, &heading, values)
     });
     let row = |EventRow { place, cells }: &EventRow| {
@@ -66,9 +66,10 @@ pub fn view(session: &Session, question: &Question) -> Answer {
     let explorer = session.explorer()?;
     let (table, clock) =
         (explorer.view(question.required("name")?, &question.filter()?)?, Clock::of(explorer.recordings));
-    let columns = table.columns.iter().enumerate().map(|(at, heading)| {
-        column(Some(at.to_string()), heading, table.rows.iter().filter_map(|row| row.get(at..=at)))
-    });
+    let columns =
+        table.columns.iter().enumerate().map(|(at, heading)| {
+            column(Some(at.to_string()), heading, table.rows.iter().filter_map(|row| row.get(at)))
+        });
     let page = table.page(&question.window()?).map(|row| {
         let cells = row.iter().zip(&table.columns).map(|(cell, heading)| spell(cell, heading.unit, clock));
         json!({ "cells": cells.collect::<Vec<_>>() })

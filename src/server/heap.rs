@@ -57,7 +57,7 @@ impl HeapKeeper {
 
 fn ask(session: &Session, question: &Question, work: fn(&HeapExplorer, &Question) -> Answer) -> Answer {
     let keeper = session.heaps.get(question.number("heap")?.unwrap_or(0));
-    let question = Question(question.0.clone());
+    let question = question.clone();
     keeper.ok_or_else(|| Failure::Empty("no such heap dump is open".into()))?.ask(move |heap| work(heap, &question))
 }
 

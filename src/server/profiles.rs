@@ -14,9 +14,8 @@ use serde_json::json;
 use super::answer::{Answer, Failure, json};
 use super::question::Question;
 use super::session::Session;
-use crate::args::ProfileArgs;
-use crate::commands::flame::{default_path, format_named};
-use crate::commands::top::key_named;
+use crate::args::{ProfileArgs, key_named};
+use crate::formats::FORMATS;
 
 const MOST_SLICES: usize = 4000;
 /// The only fields to rank by, since a field that is grouped by cannot be told from a secret.
@@ -115,16 +114,17 @@ pub fn lanes(session: &Session, question: &Question) -> Answer {
 }
 
 pub fn export(session: &Session, question: &Question) -> Answer {
-    let format = format_named(question.required("format")?.into()).map_err(|why| Failure::Invalid(why.into()))?;
+    let name = question.required("format")?;
+    let file = FORMATS.into_iter().find(|it| it.name == name).ok_or(Failure::Invalid("no such format".into()))?;
     let (request, inverted) = (request(session, question)?, question.read::<FlameArgs>()?.inverted);
     let weighed = weigh(session, &request)?;
-    let reversed = (inverted && format != Format::Html).then(|| Neighbours::Inverted.of(&weighed.profile));
+    let reversed = (inverted && file.format != Format::Html).then(|| Neighbours::Inverted.of(&weighed.profile));
     let (title, mut bytes) = (format!("{}: {}", weighed.title, session.title), Vec::new());
     let profile = reversed.as_ref().unwrap_or(&weighed.profile);
     Export { profile, title: &title, notes: &weighed.notes, inverted, kind_suffixes: false }
-        .write(format, &mut bytes)?;
+        .write(file.format, &mut bytes)?;
     let what = if let Events::Profile(kind) = request.events { kind.name() } else { "events" };
-    let name = default_path(Path::new(&session.title), what, format).display().to_string();
+    let name = file.default_path(Path::new(&session.title), what).display().to_string();
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "-");
     Ok(([(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\""))], bytes).into_response())
 }

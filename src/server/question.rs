@@ -5,10 +5,11 @@ use jheft_analysis::explore::Window;
 
 use super::answer::Failure;
 
+#[derive(Clone)]
 pub struct Question(pub Vec<(String, String)>);
 
 #[derive(Args)]
-pub struct WindowArgs {
+struct WindowArgs {
     #[arg(long, default_value_t = 0)]
     offset: usize,
     #[arg(long, default_value_t = 100, value_parser = value_parser!(u16).range(..=1000))]

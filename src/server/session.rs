@@ -16,10 +16,9 @@ use serde_json::json;
 use super::answer::{Answer, Failure, json};
 use super::heap::HeapKeeper;
 use super::question::Question;
-use crate::args::InputArgs;
-use crate::commands::flame::FORMATS;
 use crate::commands::open::Subject;
-use crate::commands::threads::or_anything_else;
+use crate::formats::FORMATS;
+use crate::inputs::{InputArgs, or_anything_else};
 
 /// Ledgers take memory for each event, so beyond this many they are written only when a page asks.
 const MOST_EVENTS_AHEAD: usize = 10_000_000;
@@ -63,7 +62,7 @@ impl Session {
             app: request.app,
             watch,
             explorer: recordings.map(keep).map(Explorer::new),
-            dumps: dumps.map_err(|error| or_anything_else(error.into()))?.map(keep),
+            dumps: dumps.map_err(or_anything_else)?.map(keep),
             dump_explorer: OnceLock::new(),
             heaps: HeapDump::each(heaps)?.into_iter().map(|dump| HeapKeeper::new(dump, values)).collect(),
             heap_facts: Recent::keeping(1),
@@ -131,7 +130,7 @@ pub fn describe(session: &Session, _: &Question) -> Answer {
         "hasComparison": session.comparison.is_some(),
         "runs": recordings.map(Recordings::describe_runs).unwrap_or_default(),
         "profiles": profiles,
-        "formats": FORMATS.map(|(_, name, _)| name),
+        "formats": FORMATS.map(|it| it.name),
         "hasCollections": explorer.is_some_and(Explorer::has_collections),
         "hasLanes": explorer.is_some_and(Explorer::has_lanes),
         "hasDumps": session.dumps.is_some() || explorer.is_some_and(Explorer::has_thread_dumps),

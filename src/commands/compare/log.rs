@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use jheft_analysis::compare::{Comparison, amount};
+use jheft_analysis::compare::{Comparison, Verdict, amount};
 
-use crate::args::InputArgs;
 use crate::document::markdown;
+use crate::inputs::InputArgs;
 use crate::output;
 use crate::text::{counted, printable};
 
@@ -59,7 +59,7 @@ impl Log {
         };
         ensure!(!content.contains(&0), "it is binary or UTF-16; a log must be saved as UTF-8");
         ensure!(
-            !output::is_evidence(&content) || self.path.extension().is_some_and(|it| it == "md"),
+            !output::is_evidence(&content) || output::ending(Some(&self.path)) == "md",
             "it is a dump, which jheft never changes"
         );
         Ok(content)
@@ -88,7 +88,7 @@ impl Log {
         let load = named("throughput")
             .map(|it| format!(", at {} and {}", amount(it.before, &it.unit), amount(it.after, &it.unit)))
             .unwrap_or_default();
-        let why = if comparison.verdict == jheft_analysis::compare::Verdict::Inconclusive {
+        let why = if comparison.verdict == Verdict::Inconclusive {
             format!(" {}", comparison.summary)
         } else {
             String::new()

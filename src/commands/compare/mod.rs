@@ -9,8 +9,9 @@ use anyhow::Context;
 use jheft_analysis::compare::{self, Comparison, Request};
 use jheft_analysis::quantity::{nanos_in, parse_fraction};
 
-use crate::args::{InputArgs, parse_duration};
+use crate::args::parse_duration;
 use crate::document::DocumentArgs;
+use crate::inputs::InputArgs;
 use crate::output::{self, FailedGate};
 
 #[derive(clap::Args)]
@@ -46,7 +47,7 @@ pub struct RequestArgs {
     /// Leave out this much of each recording's start
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     skip: Option<Duration>,
-    /// The metric that decides, such as p99, cpu or gc.alloc.rate.norm [default: p50 and p95, or the JMH score]
+    /// The metric that decides, such as p99, cpu or gc.alloc.rate.norm [default: by the input, such as p50 and p95]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     metric: Vec<String>,
     /// A change within this is no change [default: 5%]
@@ -97,7 +98,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let sides =
         recorded.as_ref().map_or([before, after], |recorded| recorded.files.clone()).map(|files| InputArgs { files });
     let comparison = compare::compare(sides[0].open()?, sides[1].open()?, &request)?;
-    comparison.warnings.iter().for_each(|warning| output::tell("warning", warning));
+    output::warn(&comparison.warnings);
     let graph = flames.then(|| flame_graph(&comparison, profile.as_deref())).transpose()?;
     document.write(
         &comparison,

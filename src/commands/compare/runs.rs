@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use jheft_attach::{Engine, Launch, Settings};
 
-use crate::commands::record::save;
-use crate::evidence::DestinationArgs;
+use crate::evidence::Destination;
 use crate::output;
 
 const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
@@ -45,7 +44,8 @@ impl RunsArgs {
         std::fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
         let turns = (1..=runs).flat_map(|run| [(run, 0, "before", &commands.0), (run, 1, "after", &commands.1)]);
         let destination = |run, name| {
-            DestinationArgs { output: Some(folder.join(format!("{name}-{run}.jfr"))), force: false }.named("", "")
+            let destination = Destination::new(folder.join(format!("{name}-{run}.jfr")))?;
+            destination.check().map(|()| destination)
         };
         let destinations =
             turns.clone().map(|(run, _, name, _)| destination(run, name)).collect::<anyhow::Result<Vec<_>>>()?;
@@ -63,9 +63,8 @@ impl RunsArgs {
                 count == 1 || has_operation,
                 "--{name}-cmd started {count} JVMs; give --operation to tell which one to measure"
             );
-            for (pid, product) in launched.recordings {
-                let own = (count > 1).then(|| destination.beside(&format!("-{pid}.jfr")));
-                files[side].push(save(product, own.as_ref().unwrap_or(&destination), &engine)?);
+            for saved in destination.save_launched(launched.recordings, &engine) {
+                files[side].push(saved?);
             }
         }
         Ok(Some(Recorded { files, _scratch: scratch }))

@@ -1,11 +1,13 @@
+mod chain;
+mod text;
+
 use std::path::PathBuf;
 
 use jheft_analysis::heap::{Difference, Heap, HeapDump};
 use jheft_analysis::query::Condition;
 use serde_json::json;
 
-use crate::args::InputArgs;
-use crate::heap_text as text;
+use crate::inputs::InputArgs;
 use crate::output::{self, ReportArgs};
 
 const ROWS: usize = 20;
@@ -24,7 +26,7 @@ pub struct Args {
     /// With --instances or --waste: show fields and the text of strings, which may hold secrets
     #[arg(long)]
     values: bool,
-    /// How many rows to list; 0 for all [default: 20, and 5 for each node of --tree]
+    /// How many rows to list; 0 for all [default: 20; 10 classes under the retainers; 5 for each node of --tree]
     #[arg(short = 'n', long)]
     limit: Option<usize>,
     #[command(flatten)]
@@ -37,7 +39,7 @@ struct Question {
     /// Only the table of classes, which is much quicker
     #[arg(long)]
     histogram: bool,
-    /// The dominator tree to this depth
+    /// The dominator tree to this depth [default: 3]
     #[arg(long, value_name = "DEPTH", num_args = 0..=1, default_missing_value = "3")]
     tree: Option<usize>,
     /// The instances of a class, largest first
@@ -67,12 +69,8 @@ fn open(path: PathBuf) -> anyhow::Result<HeapDump> {
     Ok(HeapDump::new(InputArgs { files: vec![path] }.open()?)?)
 }
 
-fn warn(notes: &[String]) {
-    notes.iter().for_each(|note| output::tell("warning", note));
-}
-
 fn analyse<T>(dump: &HeapDump, work: impl FnOnce(&Heap) -> anyhow::Result<T>) -> anyhow::Result<T> {
-    dump.analyse(|heap| work(heap).inspect(|_| warn(&heap.notes())))
+    dump.analyse(|heap| work(heap).inspect(|_| output::warn(&heap.notes())))
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -81,7 +79,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (dump, rows) = (open(dump)?, limited(ROWS));
     if question.histogram {
         let histogram = dump.histogram()?;
-        warn(&histogram.notes);
+        output::warn(&histogram.notes);
         return report.write(&histogram, |it, out| text::report(it, rows, out));
     }
     let earlier = question.diff.clone().map(|path| analyse(&open(path)?, |heap| Ok(heap.report()))).transpose()?;

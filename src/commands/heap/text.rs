@@ -3,12 +3,12 @@
 use std::io::{Result, Write};
 
 use jheft_analysis::heap::{
-    Branch, Chain, Change, ClassRow, Difference, Duplicate, HeapReport, Instances, Loaders, ObjectDetail, ObjectRow,
+    Branch, Change, ClassRow, Difference, Duplicate, HeapReport, Instances, Loaders, ObjectDetail, ObjectRow,
     PathGroup, Reference, ThreadRow, Waste, WasteRow,
 };
-use jheft_analysis::names::simple_name;
 use jheft_profile::{format_bytes, format_count};
 
+use super::chain::path;
 use crate::table::Align::{Left, Right};
 use crate::table::TextTable;
 use crate::text::{counted, printable};
@@ -19,6 +19,10 @@ fn size(bytes: u64) -> String {
 
 fn number(count: u64) -> String {
     format_count(count.into())
+}
+
+fn quoted(text: &Option<String>) -> Option<String> {
+    text.as_ref().map(|text| format!("\"{text}\""))
 }
 
 /// Figures to the right, then one name.
@@ -39,32 +43,6 @@ fn table<const N: usize>(
     writeln!(out, "{title}")?;
     table.write(out, 0)?;
     writeln!(out)
-}
-
-fn path(chain: &Chain) -> String {
-    let Some(root) = chain.root else { return "no strong path leads to it".into() };
-    let steps = chain.path_to_root.iter().enumerate().map(|(index, step)| {
-        let class = if index == 0 || step.is_static { &step.class } else { simple_name(&step.class) };
-        let repeats = if step.repeats > 1 { format!(" (×{})", number(step.repeats as u64)) } else { String::new() };
-        match step.field.as_deref() {
-            Some("...") => format!("...{repeats}"),
-            Some(field) if step.is_static => format!("static {class}.{field}"),
-            Some(field) if field.starts_with("<local") => field.trim_matches(['<', '>']).to_owned(),
-            Some("[element]") if class.ends_with("[]") => format!("an element of {class}{repeats}"),
-            Some(field) if field.starts_with('[') => {
-                format!("{}{repeats}{field}", class.strip_suffix("[]").unwrap_or(class))
-            }
-            field => format!("{class}{repeats}{}", field.map(|field| format!(".{field}")).unwrap_or_default()),
-        }
-    });
-    let is_plain = chain.path_to_root[0].is_static
-        || chain.path_to_root[0].field.as_ref().is_some_and(|field| field.starts_with("<local"));
-    printable(&format!(
-        "{}{}",
-        if is_plain { String::new() } else { format!("{root} ") },
-        steps.collect::<Vec<_>>().join(" → ")
-    ))
-    .into_owned()
 }
 
 fn contents(rows: &[ClassRow]) -> String {
@@ -123,6 +101,8 @@ pub fn report(report: &HeapReport, limit: usize, out: &mut dyn Write) -> Result<
     }
 }
 
+const OBJECT_COLUMNS: [&str; 4] = ["Retained", "Shallow", "Address", "Object"];
+
 fn object_row(row: &ObjectRow, name: String) -> [String; 4] {
     [row.retained_bytes.map_or("unreachable".into(), size), size(row.shallow_bytes), row.address.clone(), name]
 }
@@ -141,35 +121,23 @@ pub fn tree(branches: &[Branch], out: &mut dyn Write) -> Result<()> {
     }
     let mut rows = Vec::new();
     add(&mut rows, branches, 0);
-    table("The dominator tree\n", ["Retained", "Shallow", "Address", "Object"], rows, out)
+    table("The dominator tree\n", OBJECT_COLUMNS, rows, out)
 }
 
 fn value(reference: &Reference) -> String {
-    let parts = [
-        Some(reference.value.clone()),
-        reference.class.clone(),
-        reference.text.as_ref().map(|text| format!("\"{text}\"")),
-    ];
+    let parts = [Some(reference.value.clone()), reference.class.clone(), quoted(&reference.text)];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 pub fn instances(instances: &Instances, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "{}", counted(instances.count, "instance"))?;
     let rows = instances.instances.iter().map(|row| {
-        let fields = || {
-            row.fields
-                .iter()
-                .map(|it| {
-                    format!(" {}={}", it.field, it.text.as_ref().map_or(it.value.clone(), |text| format!("\"{text}\"")))
-                })
-                .collect()
-        };
-        object_row(
-            row,
-            format!("{}{}", row.class, row.text.as_ref().map_or_else(fields, |text| format!(" \"{text}\""))),
-        )
+        let field = |it: &Reference| format!(" {}={}", it.field, quoted(&it.text).as_ref().unwrap_or(&it.value));
+        let content =
+            quoted(&row.text).map_or_else(|| row.fields.iter().map(field).collect(), |text| format!(" {text}"));
+        object_row(row, row.class.clone() + &content)
     });
-    table("", ["Retained", "Shallow", "Address", "Object"], rows, out)
+    table("", OBJECT_COLUMNS, rows, out)
 }
 
 pub fn object(detail: &ObjectDetail, out: &mut dyn Write) -> Result<()> {
@@ -241,7 +209,7 @@ pub fn loaders(all: &Loaders, limit: usize, out: &mut dyn Write) -> Result<()> {
 
 pub fn waste(waste: &Waste, out: &mut dyn Write) -> Result<()> {
     let duplicate = |it: &Duplicate| {
-        let name = it.text.as_ref().map_or(it.class.clone(), |text| format!("\"{text}\""));
+        let name = quoted(&it.text).unwrap_or(it.class.clone());
         [size(it.wasted_bytes), number(it.copies as u64), number(it.length.into()), it.address.clone(), name]
     };
     for (what, bytes, rows) in [
