@@ -114,11 +114,11 @@ def test_a_bare_java_8_jre_under_a_path_with_spaces_in_german(on_bare_jre):
     assert re.search(r"Receipts.print .* avgt +2 +\d+,\d+", on_bare_jre.output)
     assert {"fork-1.jfr", "flame-alloc-forward.html"} <= on_bare_jre.files
     assert_bytes_agree_with_prof_gc(on_bare_jre)
+    assert "restores those events" not in on_bare_jre.output
 
 
 @pytest.mark.parametrize("options", ["", "engine=async;alloc=128k"])
 def test_bytes_per_operation_agree_with_prof_gc(jmh, options):
-    # A lines count of 20 keeps each array far below async-profiler's interval.
     assert_bytes_agree_with_prof_gc(jmh.run(options, "print -p lines=20 -prof gc -f 2 -r 500ms"))
 
 

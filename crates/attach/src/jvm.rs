@@ -13,19 +13,23 @@ use crate::platform::{self, Access};
 
 const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS=", "JDK_JAVA_OPTIONS=", "_JAVA_OPTIONS="];
 /// The launcher's options whose value is the next argument.
-const OPTIONS_WITH_VALUES: [&str; 11] = [
+const OPTIONS_WITH_VALUES: [&str; 14] = [
     "-cp",
     "-classpath",
     "--class-path",
     "-p",
     "--module-path",
+    "--upgrade-module-path",
     "--add-modules",
+    "--limit-modules",
+    "--enable-native-access",
     "--add-opens",
     "--add-exports",
     "--add-reads",
     "--patch-module",
     "--source",
 ];
+const MAIN_MODULE: &str = "--module=";
 const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Serialize)]
@@ -150,7 +154,8 @@ impl Jvm {
                 .min_by_key(|argument| argument.len())
                 .map_or(command.split(' ').next().unwrap_or_default(), String::as_str)
         });
-        let given = arguments.get(main_position).map(String::as_str).filter(|_| is_launcher(process));
+        let given = arguments.get(main_position).filter(|_| is_launcher(process));
+        let given = given.map(|main| main.trim_start_matches(MAIN_MODULE));
         let mut jvm = Self {
             pid: process.pid().as_u32(),
             main: published.or(given).map_or_else(|| process.name().to_string_lossy().into_owned(), str::to_owned),
@@ -236,7 +241,8 @@ pub(crate) fn is_launcher(process: &Process) -> bool {
 /// The position of the main class, module or jar among a launcher's arguments.
 fn main_position(arguments: &[String]) -> usize {
     let mut position = 0;
-    while let Some(option) = arguments.get(position).filter(|argument| argument.starts_with(['-', '@'])) {
+    let is_option = |argument: &&String| argument.starts_with(['-', '@']) && !argument.starts_with(MAIN_MODULE);
+    while let Some(option) = arguments.get(position).filter(is_option) {
         position += 1 + usize::from(OPTIONS_WITH_VALUES.contains(&option.as_str()));
     }
     position.min(arguments.len())
@@ -261,6 +267,7 @@ mod tests {
     fn the_main_class_follows_the_options() {
         let position = |line: &str| main_position(&line.split(' ').map(String::from).collect::<Vec<_>>());
         assert_eq!(["-Xmx1g -cp lib a.Main -x", "-jar app.jar", "-version", "-cp"].map(position), [3, 1, 1, 1]);
+        assert_eq!(["--enable-native-access a -m a/b.Main", "-p lib --module=a/b.Main secret"].map(position), [3, 2]);
         assert_eq!(["1.8.0_472", "21.0.1", "25-ea"].map(feature_version), [8, 21, 25].map(Some));
     }
 }

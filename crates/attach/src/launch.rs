@@ -45,12 +45,10 @@ impl Launch<'_> {
         let (workspace, program) = (Workspace::for_launch()?, &self.command[0]);
         let (mut options, profiler) = self.options(&workspace)?;
         options.extend(std::env::var_os(OPTIONS).iter().flat_map(|given| [OsStr::new(" "), given]));
-        // Java 17 and later can keep the recorder's greeting off the program's output; older ones refuse the option.
-        let quiet = (java_version(program.as_ref()) >= Some(17)).then_some("-Xlog:jfr+startup=off");
         let running = || format!("cannot run {}", program.display());
         let output = if self.output_to_stderr { std::io::stderr().into() } else { std::process::Stdio::inherit() };
         let mut child = Command::new(program)
-            .args(quiet)
+            .args(find_java(program.as_ref()).as_deref().and_then(option_for))
             .args(&self.command[1..])
             .env(OPTIONS, options)
             .stdout(output)
@@ -130,8 +128,20 @@ impl Launch<'_> {
     }
 }
 
-/// For a command that is `java` itself.
-fn java_version(program: &Path) -> Option<u32> {
+/// What other versions of Java would refuse, so that it cannot go to every JVM that a command starts.
+fn option_for(java: &Path) -> Option<&'static str> {
+    let home = java.ancestors().nth(2)?;
+    // Java 8 often has no `release` file, and is the last with this jar.
+    if ["lib/rt.jar", "jre/lib/rt.jar"].iter().any(|jar| home.join(jar).exists()) {
+        // Otherwise code from C1 allocates without any event.
+        return Some("-XX:-FastTLABRefill");
+    }
+    // Keeps the recorder's greeting off the program's output.
+    (feature_version(&installed_version(java)?)? >= 17).then_some("-Xlog:jfr+startup=off")
+}
+
+/// The real file, for a command that is `java` itself.
+fn find_java(program: &Path) -> Option<PathBuf> {
     let folders: Vec<PathBuf> = if program.components().count() > 1 {
         vec![".".into()]
     } else {
@@ -140,7 +150,7 @@ fn java_version(program: &Path) -> Option<u32> {
     let found = folders
         .iter()
         .find_map(|folder| folder.join(program).with_extension(std::env::consts::EXE_EXTENSION).canonicalize().ok());
-    feature_version(&installed_version(&found.filter(|_| program.file_stem().is_some_and(|name| name == "java"))?)?)
+    found.filter(|_| program.file_stem().is_some_and(|name| name == "java"))
 }
 
 /// The processes that inherited the options, whoever their parent is by now.

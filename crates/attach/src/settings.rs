@@ -25,6 +25,9 @@ const DETAILED: &[&str] = &[
     "SocketWrite#throttle=off",
     "FileRead#throttle=off",
     "FileWrite#throttle=off",
+    // The collector writes these inside its pauses, the more the more survives, and no finding reads them.
+    "PromoteObjectInNewPLAB#enabled=false",
+    "PromoteObjectOutsidePLAB#enabled=false",
     "ContainerCPUThrottling#period=1s",
     "DirectBufferStatistics#period=1s",
     #[cfg(target_os = "linux")]

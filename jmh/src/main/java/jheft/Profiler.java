@@ -84,7 +84,7 @@ public final class Profiler implements InternalProfiler, ExternalProfiler {
     @Override
     public Collection<String> addJVMOptions(BenchmarkParams benchmark) {
         if (jvmOptions == null) {
-            jvmOptions = JvmOptions.acceptedBy(benchmark.getJvm(), options);
+            jvmOptions = JvmOptions.acceptedBy(benchmark, options);
         }
         return jvmOptions;
     }
