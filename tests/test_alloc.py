@@ -1,7 +1,7 @@
 import pytest
 from support.accuracy import assert_nothing_else, assert_weights
-from support.command import event_counts, flame, top
-from support.jvms import JDKS, enable
+from support.command import event_counts, flame, jheft, top
+from support.jvms import JDKS, enable, parse_truth
 
 TLABS = enable("jdk.ObjectAllocationInNewTLAB", "jdk.ObjectAllocationOutsideTLAB")
 SAMPLES = enable("jdk.ObjectAllocationSample", throttle="1000/s")
@@ -49,6 +49,26 @@ def test_virtual_threads_do_not_inherit_their_carriers_past(jvms, jdk):
 
 def test_async_profiler_gives_true_bytes(jvms):
     assert_true_bytes(jvms.profile("Allocations", "alloc=128k"))
+
+
+def test_objects_as_large_as_async_profilers_interval_are_not_undercounted(jvms):
+    assert_true_bytes(jvms.profile("ObjectSizes", "alloc=128k"))
+
+
+def test_async_profiler_on_java_8_keeps_one_tlab_for_each_interval(jvms):
+    assert_true_bytes(jvms.profile("ObjectSizes", "alloc=1m", 8, "-XX:-FastTLABRefill"))
+
+
+def test_java_8_misses_what_c1_allocates_unless_jheft_launches_it(jvms, tmp_path):
+    assert (
+        "lower bound" in flame(jvms.record(8, "ObjectSizes", "profile").path, "-p", "alloc").notes
+    )
+    file = tmp_path / "launched.jfr"
+    command = jvms.command(8, "ObjectSizes", "-XX:TieredStopAtLevel=1")
+    truth = parse_truth(jheft("record", "-o", file, "--", *command).stdout)
+    profile = flame(file, "-p", "alloc")
+    assert_weights(profile, truth["bytes"])
+    assert "lower bound" not in profile.notes
 
 
 def test_bytes_and_samples_rank_the_sites_differently(jvms):

@@ -36,7 +36,13 @@ AGREEING = [
     (KAFKA + "cpu_lock0_alloc0__0", "--event jdk.JavaMonitorEnter --weight samples", "mutex", 0),
     (KAFKA + "cpu_lock0_alloc0__0", "--event jdk.ThreadPark --weight samples", "block", 0),
     (KAFKA + "cpu_lock_alloc__0", "-p cpu", "process_cpu", 0),
-    (KAFKA + "cpu_lock_alloc__0", "-p alloc", "memory_alloc", 1),
+    # Their sum does not allow for the heap sampler's chance of choosing an object.
+    (
+        KAFKA + "cpu_lock_alloc__0",
+        "--event jdk.ObjectAllocationInNewTLAB --weight tlabSize",
+        "memory_alloc",
+        1,
+    ),
     ("dump1", "-p cpu", "process_cpu", 0),
     ("example", "-p cpu", "process_cpu", 0),
     ("example", "-p alloc", "memory_alloc", 1),
@@ -77,6 +83,24 @@ def test_format_0_9_has_the_events_that_mission_control_finds():
         # It makes a setting of every field, where we leave out those that do not apply.
         names = {name for name in expected if name.startswith("jdk.")} - {"jdk.ActiveSetting"}
         assert {name: found.get(name) for name in names} == {name: expected[name] for name in names}
+
+
+def test_jrockits_pauses_add_up_to_its_own_total():
+    path = CORPUS / "jfr/jmc/transitions_R28.2.jfr"
+    history = values_of(printed(path), "oracle.com.jrockit.jvm.VmGcHistory")
+    first, *_, last = (float(it["oc"]["totalPausedTime"].strip("PTS")) for it in history)
+    collections = data("gc", path)["collections"]
+    assert [(it["name"], len(it["old"]), len(it["pauses"])) for it in collections] == [
+        ("Old Collection", 1, 1)
+    ] * len(history)
+    later = sum(it["pauseNanos"] for it in collections[1:])
+    assert later == pytest.approx((last - first) * 1e9, rel=0.01)
+
+
+def test_before_version_4_async_profilers_lock_setting_is_a_threshold():
+    notes = flame(PYROSCOPE / "example.jfr.gz", "-p", "lock").notes
+    assert "waits under 10 ns were not recorded" in notes
+    assert "estimate" not in notes
 
 
 def printout_events(path):

@@ -1,6 +1,9 @@
+from datetime import datetime, timedelta
+
 import pytest
 from support.accuracy import assert_shares, assert_weights
-from support.command import event_counts, flame
+from support.command import event_counts, flame, printed
+from support.jfr import values_of
 from support.jvms import JDKS, enable
 
 NAP = "Computation.nap"
@@ -58,6 +61,21 @@ def test_thread_state_separates_sleeping_from_running(jvms):
     assert_weights(flame(recording.path, "-p", "wall", "--state", "sleeping"), nap)
     runnable = flame(recording.path, "-p", "wall", "--state", "runnable")
     assert runnable.under(NAP) < nap[NAP] / 10 < runnable.under("Computation.heavy")
+
+
+def test_a_batch_of_wall_samples_counts_for_its_part_inside_a_range(jvms):
+    path = jvms.profile("Computation", "event=cpu,interval=5ms,wall=10ms").path
+    sleeps = values_of(printed(path, "--events", "WallClockSample"), "profiler.WallClockSample")
+    naps = [it for it in sleeps if it["sampledThread"]["javaName"] == "sleeper"]
+    start = datetime.fromisoformat(max(naps, key=lambda it: it["samples"])["startTime"])
+    begin, end = (start + timedelta(milliseconds=it) for it in (200, 700))
+    profile = flame(path, "-p", "wall", "--from", begin.isoformat(), "--to", end.isoformat())
+    assert_weights(profile, {NAP: 500_000_000})
+
+
+def test_the_jdk_samples_at_whole_milliseconds(jvms):
+    path = jvms.record(25, "ObjectSizes", "profile", "jdk.ExecutionSample#period=1900 us").path
+    assert flame(path, "-p", "cpu").total == event_counts(path)["jdk.ExecutionSample"] * 1_000_000
 
 
 def test_jfrsync_chunks_overlap_without_doubling(jvms):

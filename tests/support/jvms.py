@@ -57,10 +57,10 @@ class Jvms:
             options.append("-XX:+ZGenerational")
         return self._run(self.command(jdk, program, *options, "-Dsettings=profile"))
 
-    def profile(self, program: str, options: str, jdk: int = 21) -> Recording:
+    def profile(self, program: str, options: str, jdk: int = 21, *flags: str) -> Recording:
         """Records a program's whole life with async-profiler."""
         agent = f"-agentpath:{tool('libasyncProfiler.so')}=start,{options},file=recording.jfr"
-        return self._run(self.command(jdk, program, agent))
+        return self._run(self.command(jdk, program, agent, *flags))
 
     def command(self, jdk: int, program: str, *options: str) -> tuple[str | Path, ...]:
         return (
@@ -93,12 +93,12 @@ class Jvms:
     def _run(self, command: tuple[str | Path, ...]) -> Recording:
         if command not in self._recordings:
             folder = Path(mkdtemp(dir=self._folder))
-            truth = _parse_truth(output_of(*command, cwd=folder))
+            truth = parse_truth(output_of(*command, cwd=folder))
             self._recordings[command] = Recording(folder / "recording.jfr", truth)
         return self._recordings[command]
 
 
-def _parse_truth(output: str) -> dict[str, dict[str, int]]:
+def parse_truth(output: str) -> dict[str, dict[str, int]]:
     truth: dict[str, dict[str, int]] = defaultdict(dict)
     for line in output.splitlines():
         match line.split():

@@ -24,6 +24,8 @@ pub(super) enum Writer {
     AsyncCpu,
     /// async-profiler, while it samples wall-clock time.
     AsyncWall,
+    /// async-profiler before version 4, for which `lock` is a threshold and not yet an interval.
+    AsyncBefore4,
     Any,
 }
 
@@ -32,6 +34,10 @@ pub(super) struct Row {
     pub amount: Amount,
     /// A field with the number of events that this one stands for.
     pub times: Option<&'static str>,
+    /// Those events follow each other, a period apart. This field, in later versions, has the time that they take.
+    pub batch_length: Option<&'static str>,
+    /// A field with the object's size, where HotSpot's heap sampler may have chosen it.
+    pub object_size: Option<&'static str>,
     /// A field with the bytes moved, where the amount is time.
     pub bytes: Option<&'static str>,
     /// What the cost is about: the first of these fields that has a value.
@@ -78,16 +84,20 @@ pub(super) const DATADOG_EXCEPTION: &str = "datadog.ExceptionSample";
 pub(super) const MALLOC: &str = "profiler.Malloc";
 /// async-profiler files its own settings under this type.
 pub(super) const PROFILER_SETTINGS: &str = "jdk.ActiveRecording";
-const NEW_TLAB: &str = "jdk.ObjectAllocationInNewTLAB";
-const MONITOR: &str = "jdk.JavaMonitorEnter";
-const MILLISECOND: i64 = 1_000_000;
+pub(super) const WALL_CLOCK: &str = "profiler.WallClockSample";
+pub(super) const MONITOR: &str = "jdk.JavaMonitorEnter";
+const PARK: &str = "jdk.ThreadPark";
+pub(super) const NEW_TLAB: &str = "jdk.ObjectAllocationInNewTLAB";
+pub(super) const MILLISECOND: i64 = 1_000_000;
+/// The bytes between two samples of HotSpot's heap sampler, if async-profiler is given none.
+pub(super) const HEAP_INTERVAL: i64 = 524_287;
 
 const fn interval(event: &'static str, names: &'static [&'static str], default: i64) -> Interval {
     Interval { event, names, default }
 }
 
 const fn row(event: &'static str, amount: Amount, target: &'static [&'static str]) -> Row {
-    Row { event, amount, times: None, bytes: None, target, only: Only::All }
+    Row { event, amount, times: None, batch_length: None, object_size: None, bytes: None, target, only: Only::All }
 }
 
 const fn io(event: &'static str, bytes: &'static str, target: &'static [&'static str]) -> Row {
@@ -105,10 +115,13 @@ const JDK_NATIVE_SAMPLE: Row =
     row("jdk.NativeMethodSample", Period(interval("jdk.NativeMethodSample", &["period"], 20 * MILLISECOND)), &[]);
 const WALL_PERIOD: Amount = Period(interval(EXECUTION, &["wall", "interval"], 50 * MILLISECOND));
 const WALL_SAMPLE: Row = Row { only: Only::WallSamples, ..row(EXECUTION, WALL_PERIOD, &[]) };
-const WALL_BATCH: Row = Row { times: Some("samples"), ..row("profiler.WallClockSample", WALL_PERIOD, &[]) };
+const WALL_BATCH: Row =
+    Row { times: Some("samples"), batch_length: Some("timeSpan"), ..row(WALL_CLOCK, WALL_PERIOD, &[]) };
 const RUNNING: Only = Only::Matching("state", "STATE_RUNNABLE");
 const IN_TLAB: Row = row(NEW_TLAB, Field("tlabSize"), CLASS);
 const OUTSIDE_TLAB: Row = row("jdk.ObjectAllocationOutsideTLAB", Field("allocationSize"), CLASS);
+/// Without a heap sampler, as on Java 8, async-profiler keeps one of the JVM's TLAB events for each interval.
+const ALLOC_INTERVAL: Interval = interval(NEW_TLAB, &["alloc"], 0);
 const SAMPLED_LOCK: Amount = AtLeast("duration", interval(MONITOR, &["lock"], 0));
 const THROWN_ERROR: Row = row(ERROR, One, &["thrownClass"]);
 /// A thread parked on a condition, a queue or a future waits for work, not for a lock.
@@ -116,6 +129,14 @@ pub(super) const LOCKS: Only = Only::Matching(
     "parkedClass",
     r"java\.util\.concurrent\.(locks\.(Reentrant(ReadWrite)?Lock\$\w*Sync|StampedLock)|Semaphore\$\w*Sync)",
 );
+
+const fn heap_sample(event: &'static str, amount: Amount) -> Row {
+    Row { object_size: Some("allocationSize"), ..row(event, amount, CLASS) }
+}
+
+const fn locks(amount: Amount, parks: Only) -> [Row; 2] {
+    [row(MONITOR, amount, &["monitorClass"]), Row { only: parks, ..row(PARK, amount, &["parkedClass"]) }]
+}
 
 const fn datadog(event: &'static str, amount: Amount, target: &'static [&'static str]) -> Row {
     Row { times: Some("weight"), ..row(event, amount, target) }
@@ -148,22 +169,23 @@ pub(super) const FAMILIES: &[Family] = &[
         "A lower bound: the JDK samples a few threads in Java or native code, and none that is blocked, parked or asleep."),
 
     Family { needs_first: true, ..family(Alloc, Writer::Jdk, &[IN_TLAB, OUTSIDE_TLAB], SAMPLED_BYTES) },
-    family(Alloc, Writer::Async, &[IN_TLAB, OUTSIDE_TLAB], SAMPLED_BYTES),
+    family(Alloc, Writer::Async, &[
+        heap_sample(NEW_TLAB, AtLeast("tlabSize", ALLOC_INTERVAL)),
+        Row { amount: AtLeast("allocationSize", ALLOC_INTERVAL), ..OUTSIDE_TLAB },
+    ], SAMPLED_BYTES),
     family(Alloc, Writer::Any, &[datadog("datadog.ObjectSample", Field("size"), CLASS)], SAMPLED_BYTES),
     family(Alloc, Writer::Any, &[row(ALLOCATION_SAMPLE, Field("weight"), CLASS)], SAMPLED_BYTES),
     family(Alloc, Writer::Jdk, &[OUTSIDE_TLAB], "A lower bound: only allocations outside a TLAB were recorded."),
 
     family(Live, Writer::Any, &[
-        row("profiler.LiveObject", AtLeast("allocationSize", interval(NEW_TLAB, &["alloc"], 524_287)), CLASS),
+        heap_sample("profiler.LiveObject", AtLeast("allocationSize", Interval { default: HEAP_INTERVAL, ..ALLOC_INTERVAL })),
     ], "An estimate, and a lower bound once async-profiler tracks its limit of 1,024 objects."),
     family(Live, Writer::Any, &[datadog("datadog.HeapLiveObject", Field("size"), CLASS)], "An estimate from a sample of the surviving objects."),
     family(Live, Writer::Any, &[row("jdk.OldObjectSample", Field("objectSize"), &["object.type"])], SURVIVORS),
 
-    family(Lock, Writer::Async, &[row(MONITOR, SAMPLED_LOCK, &["monitorClass"]), row("jdk.ThreadPark", SAMPLED_LOCK, &["parkedClass"])], ""),
-    family(Lock, Writer::Jdk, &[
-        row(MONITOR, Field("duration"), &["monitorClass"]),
-        Row { only: LOCKS, ..row("jdk.ThreadPark", Field("duration"), &["parkedClass"]) },
-    ], ""),
+    family(Lock, Writer::AsyncBefore4, &locks(Field("duration"), Only::All), ""),
+    family(Lock, Writer::Async, &locks(SAMPLED_LOCK, Only::All), ""),
+    family(Lock, Writer::Jdk, &locks(Field("duration"), LOCKS), ""),
 
     family(Io, Writer::Any, &[
         io("jdk.SocketRead", "bytesRead", HOST),

@@ -2,7 +2,7 @@
 
 use jheft_profile::{Frame, Profile, Unit, format_count, format_nanos};
 
-use super::families::{CPU_TIME, EXECUTION, Family, Writer};
+use super::families::{CPU_TIME, EXECUTION, Family, MONITOR, NEW_TLAB, Writer};
 use super::plan::Plan;
 use super::{Events, ProfileKind, ProfileRequest, Weighed};
 use crate::load::jvm_load;
@@ -39,6 +39,9 @@ pub(super) fn write(scope: &Scope, plan: &Plan, request: &ProfileRequest, mut we
                 format!("By its load events, the whole JVM used {} of CPU time.", format_nanos(nanos as f64))
             }));
         }
+        Events::Profile(ProfileKind::Alloc) if families.iter().any(|family| family.rows[0].event == NEW_TLAB) => {
+            notes.extend(silent_refills(scope))
+        }
         _ => {}
     }
     notes.extend(truncation(&weighed.profile));
@@ -52,21 +55,21 @@ fn dropped_waits(scope: &Scope, plan: &Plan, throttled: &mut Vec<&'static str>) 
     for (index, chunk) in plan.chunks.iter().enumerate() {
         let (settings, header) = (plan.settings.of_run(scope.run_of(index)), scope.recordings.chunk(index).header);
         let middle = header.start_nanos.midpoint(header.end_nanos());
-        for family in chunk.family.iter() {
-            is_known |= family.writer == Writer::Async;
-            for event in family.events().filter(|_| family.writer != Writer::Async) {
-                let limit = settings.at(event, "threshold", middle).and_then(parse_nanos);
-                (threshold, is_known) = (
-                    threshold
-                        .max(limit.filter(|_| settings.at(event, "enabled", middle) != Some("false")).unwrap_or(0)),
-                    is_known || limit.is_some(),
-                );
-                let is_used = chunk.weighings.iter().any(|weighing| weighing.event == event);
-                throttle = throttle.or(settings
-                    .at(event, "throttle", middle)
-                    .filter(|&rate| is_used && rate != "off")
-                    .map(|rate| (event, rate)));
-            }
+        let Some(family) = chunk.family else { continue };
+        for event in family.events() {
+            let setting = |name| settings.at(event, name, middle);
+            let limit = match family.writer {
+                Writer::Async => Some(0),
+                Writer::AsyncBefore4 => settings.at(MONITOR, "lock", middle).and_then(|nanos| nanos.parse().ok()),
+                _ => {
+                    let is_used = chunk.weighings.iter().any(|weighing| weighing.event == event);
+                    let rate = setting("throttle").filter(|&rate| is_used && rate != "off");
+                    throttle = throttle.or(rate.map(|rate| (event, rate)));
+                    setting("threshold").and_then(parse_nanos)
+                }
+            };
+            is_known |= limit.is_some();
+            threshold = threshold.max(limit.filter(|_| setting("enabled") != Some("false")).unwrap_or(0));
         }
     }
     throttled.extend(throttle.map(|(event, _)| event));
@@ -76,6 +79,18 @@ fn dropped_waits(scope: &Scope, plan: &Plan, throttled: &mut Vec<&'static str>) 
         (!is_known).then(|| "Perhaps a lower bound: the recording does not say which waits were too short to record.".to_owned()),
     ];
     notes.into_iter().flatten().collect()
+}
+
+/// With this flag, which Java 8 has on except under G1, code from C1 takes new TLABs without any event.
+fn silent_refills(scope: &Scope) -> Option<String> {
+    let mut is_on = false;
+    for (_, run) in scope.recordings.runs().all.iter().enumerate().filter(|(index, _)| scope.has_run(*index)) {
+        scope.recordings.chunk(run.chunks[0]).reader().each_named("jdk.BooleanFlag", |flag| {
+            is_on |= flag.get("value").is_true() && flag.get("name").text().as_deref() == Some("FastTLABRefill")
+        });
+    }
+    let note = "A lower bound: this JVM reports no allocation in code from its C1 compiler. -XX:-FastTLABRefill restores those events.";
+    is_on.then(|| note.to_owned())
 }
 
 fn cpu_time_flaws(scope: &Scope) -> Vec<String> {

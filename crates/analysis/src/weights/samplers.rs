@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use jheft_jfr::Chunk;
 
-use super::families::{self, Amount, Family, Interval, Only, Row, Writer};
+use super::families::{self, Amount, Family, Interval, MILLISECOND, Only, Row, Writer};
 use crate::quantity::parse_nanos;
 use crate::query::{Comparison, Condition, Pattern};
 use crate::settings::RunSettings;
@@ -30,7 +30,7 @@ impl<'a> AsyncMode<'a> {
         let event = setting(families::PROFILER_SETTINGS, "event");
         let wall = event == Some("wall")
             || setting(families::EXECUTION, "wall").is_some()
-            || chunk.present_named("profiler.WallClockSample").next().is_some();
+            || chunk.present_named(families::WALL_CLOCK).next().is_some();
         let other = event.filter(|&event| event != "wall");
         Some(Self { cpu: !wall || other.is_some(), wall, counter: other.filter(|event| !CLOCKS.contains(event)) })
     }
@@ -45,6 +45,7 @@ impl Family {
             Writer::Async => mode.is_some(),
             Writer::AsyncCpu => mode.is_some_and(|mode| mode.cpu),
             Writer::AsyncWall => mode.is_some_and(|mode| mode.wall),
+            Writer::AsyncBefore4 => mode.is_some() && chunk.metadata().named(families::WALL_CLOCK).next().is_none(),
         };
         let needed = if self.needs_first { 1 } else { self.rows.len() };
         is_by_writer && self.events().take(needed).any(|event| chunk.present_named(event).next().is_some())
@@ -60,14 +61,25 @@ impl Row {
     }
 }
 
+impl Amount {
+    pub fn field(self) -> Option<&'static str> {
+        match self {
+            Self::Field(field) | Self::AtLeast(field, _) => Some(field),
+            Self::One | Self::Period(_) => None,
+        }
+    }
+}
+
 impl Interval {
-    /// The JDK writes `20 ms`, and zero for off. Profilers write a bare number, and zero for their default.
+    /// The JDK writes `20 ms`, and zero for off; it writes what was asked for, but waits whole milliseconds. Profilers
+    /// write a bare number, and zero for their default.
     pub fn history(self, settings: &RunSettings) -> Vec<(i64, f64)> {
         let history =
             self.names.iter().map(|name| settings.history(self.event, name)).find(|history| !history.is_empty());
         let read = |text: &str| match text.parse() {
             Ok(0) => Some(self.default),
-            bare => bare.ok().or_else(|| parse_nanos(text).filter(|&nanos| nanos > 0)),
+            Ok(bare) => Some(bare),
+            Err(_) => parse_nanos(text).filter(|&nanos| nanos > 0).map(|it| (it / MILLISECOND).max(1) * MILLISECOND),
         };
         history.into_iter().flatten().filter_map(|(since, text)| Some((*since, read(text)? as f64))).collect()
     }

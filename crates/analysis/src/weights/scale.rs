@@ -5,6 +5,7 @@ use std::ops::Range;
 use jheft_jfr::{Event, Reader};
 
 use super::Shape;
+use super::families::HEAP_INTERVAL;
 use super::plan::{ChunkPlan, Weighing};
 use crate::query::{Cell, Path, Scope, Selector, thread_field};
 use crate::settings::in_force;
@@ -14,6 +15,10 @@ pub(crate) struct Scale<'a> {
     weighing: &'a Weighing,
     amount: Option<Path<'a>>,
     times: Option<usize>,
+    object_size: Option<usize>,
+    batch: Option<Batch>,
+    /// The filter's time.
+    window: Option<Range<i64>>,
     /// The weight is the event's own stretch of time, of which a filter or a slice may cover only a part.
     is_span: bool,
     pub thread: Option<usize>,
@@ -21,6 +26,12 @@ pub(crate) struct Scale<'a> {
     pub targets: Vec<Path<'a>>,
     /// The thread's field, the stack's, then the targets', for those that there are.
     pub key_fields: Vec<usize>,
+}
+
+/// One event for many samples of a sleeping thread, which begins with the first of them.
+struct Batch {
+    length: Option<usize>,
+    periods: Vec<(i64, f64)>,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -57,10 +68,24 @@ pub(crate) fn bind<'a>(
         let key_fields: Vec<_> =
             thread.into_iter().chain(stack).chain(targets.iter().map(|target| target.index)).collect();
         let times = weighing.times.and_then(|name| ty.field_index(name));
-        let read = key_fields.iter().copied().chain(times).chain(amount.as_ref().map(|amount| amount.index));
-        let selector = scope.selector(chunk, ty, &weighing.conditions)?.reading(read);
-        let is_span = weighing.amount.as_deref() == Some("duration");
-        Some((selector, Scale { weighing, amount, times, is_span, thread, stack, targets, key_fields }))
+        let row = plan.family.and_then(|family| family.rows.iter().find(|row| row.event == weighing.event));
+        let object_size = row
+            .filter(|row| row.amount.field() == weighing.amount.as_deref())
+            .and_then(|row| ty.field_index(row.object_size?));
+        let batch = row.filter(|_| times.is_some()).and_then(|row| {
+            let length = ty.field_index(row.batch_length?);
+            let settings = scope.recordings.settings().of_run(scope.run_of(chunk));
+            Some(Batch { length, periods: row.interval()?.history(settings) })
+        });
+        let amounts = [amount.as_ref().map(|it| it.index), times, object_size, batch.as_ref().and_then(|it| it.length)];
+        let read = key_fields.iter().copied().chain(amounts.into_iter().flatten());
+        let mut selector = scope.selector(chunk, ty, &weighing.conditions)?.reading(read);
+        // A selector would take a batch for an instant, and drop one that begins before the window.
+        let window = if batch.is_some() { selector.window.take() } else { selector.window.clone() };
+        let is_span = batch.is_some() || weighing.amount.as_deref() == Some("duration");
+        let scale =
+            Scale { weighing, amount, times, object_size, batch, window, is_span, thread, stack, targets, key_fields };
+        Some((selector, scale))
     });
     bound.unzip()
 }
@@ -81,15 +106,20 @@ impl<'a> Scale<'a> {
             return None;
         }
         let mut sum = self.weigh(selector, event);
-        if selector.window.is_none() && !is_timed {
+        if self.window.is_none() && !is_timed {
             return Some((sum, 0..0));
         }
-        let whole = selector.span(event);
-        let mut span = selector
+        let whole = match &self.batch {
+            Some(batch) => batch.span(event, selector.time(event), sum.samples),
+            None => selector.span(event),
+        };
+        let mut span = self
             .window
             .as_ref()
             .map_or(whole.clone(), |window| whole.start.max(window.start)..whole.end.min(window.end));
-        if self.is_span && !whole.is_empty() {
+        if self.batch.is_some() && span.is_empty() {
+            return None;
+        } else if self.is_span && !whole.is_empty() {
             sum.amount *= overlap(&span, &whole) / overlap(&whole, &whole);
         } else if span.start > whole.start {
             // What is not time counts where it began, so that neighbouring ranges add up.
@@ -115,6 +145,7 @@ impl<'a> Scale<'a> {
                 None => path.value(event.object.reader(), event.raw[path.index]).number().unwrap_or(0.0),
             }
         });
+        let amount = self.chosen_size(event, amount).map_or(amount.max(*floor), |size| self.bytes_behind(size));
         let times = self.times.and_then(|index| event.at(index).number()).unwrap_or(1.0).max(0.0);
         let factor = match **factors {
             [] => 1.0,
@@ -123,9 +154,38 @@ impl<'a> Scale<'a> {
         };
         let corrected = if corrections.is_empty() { None } else { corrections.get(&event.object.offset).copied() };
         Sum {
-            amount: corrected.unwrap_or(amount.max(*floor) * times * factor),
+            amount: corrected.unwrap_or(amount * times * factor),
             samples: if self.amount.is_none() { times as u32 } else { 1 }.into(),
         }
+    }
+
+    fn heap_interval(&self) -> f64 {
+        if self.weighing.floor > 0.0 { self.weighing.floor } else { HEAP_INTERVAL as f64 }
+    }
+
+    /// The object's size, if the heap sampler chose it. In place of a TLAB's size, async-profiler then writes the
+    /// larger of that and the interval.
+    #[inline(always)]
+    fn chosen_size(&self, event: &Event<'a, '_>, amount: f64) -> Option<f64> {
+        let index = self.object_size?;
+        let size = event.integer(index).filter(|&size| size > 0)? as f64;
+        let has_no_tlab = self.amount.as_ref().is_some_and(|path| path.index == index);
+        (has_no_tlab || amount == size.max(self.heap_interval())).then_some(size)
+    }
+
+    /// The gaps between heap samples are exponential, so even an object as large as the interval is chosen only 63% of
+    /// the time. It stands for its size over that chance.
+    fn bytes_behind(&self, size: f64) -> f64 {
+        (size / -(-size / self.heap_interval()).exp_m1()).round()
+    }
+}
+
+impl Batch {
+    /// From the first sample to the last.
+    fn span(&self, event: &Event, start: i64, samples: u64) -> Range<i64> {
+        let by_period = || (samples.saturating_sub(1) as f64 * in_force(&self.periods, start).unwrap_or(&0.0)) as i64;
+        let length = self.length.and_then(|index| event.integer(index)).unwrap_or_else(by_period);
+        start..start.saturating_add(length.max(1))
     }
 }
 
