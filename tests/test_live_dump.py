@@ -44,6 +44,15 @@ def test_virtual_threads_get_a_json_dump_for_each_round(jvms, tmp_path, jdk):
     assert all(map(is_private, tmp_path.iterdir()))
 
 
+def test_a_large_heap_is_walked_only_when_a_thread_waits_for_a_lock(jvms):
+    with resident(jvms, 21, "-Xmx4g", "-Xmn64m") as jvm:
+        dump = ["dump", "threads", jvm.pid, "--count", "1", "--no-virtual", "-o", "-"]
+        jvm.ask("grow")
+        assert "Locked ownable synchronizers" not in jheft(*dump).stdout
+        jvm.ask("contend")
+        assert re.search(HELD_LOCK, jheft(*dump).stdout)
+
+
 def test_a_json_dump_replaces_nothing(jvms, tmp_path):
     earlier = tmp_path / "all.1.json"
     earlier.write_text("precious")

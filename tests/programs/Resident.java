@@ -9,6 +9,7 @@ import jdk.jfr.Recording;
 public final class Resident {
     private static final ReentrantLock HELD = new ReentrantLock();
     private static Thread registered;
+    static byte[] ballast;
 
     private Resident() {}
 
@@ -48,6 +49,17 @@ public final class Resident {
             case "virtual":
                 Runnable task = Resident::idleVirtually;
                 Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
+                break;
+            case "grow":
+                ballast = new byte[1 << 30];
+                // Brings the JVM's published counters up to date.
+                System.gc();
+                break;
+            case "contend":
+                Thread waiter = daemon("waiter", HELD::lock);
+                while (waiter.getState() != Thread.State.WAITING) {
+                    Thread.sleep(1);
+                }
                 break;
             case "recordings":
                 printRecordings();

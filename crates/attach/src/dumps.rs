@@ -6,10 +6,34 @@ use crate::error::{Doing, Error};
 use crate::jvm::Jvm;
 use crate::workspace::{Product, Workspace};
 
+/// From this many bytes in use, a walk of the heap may pause the JVM for most of a second.
+const LARGE_HEAP: u64 = 1 << 30;
+
+/// Built on the same synchronizer as locks, but without an owner.
+const OWNERLESS: [&str; 2] = ["CountDownLatch.", "Semaphore."];
+
+/// A lock's waiter is in one of its synchronizer's `acquire` methods, and a condition's is not.
+fn waits_for_lock(dump: &[u8]) -> bool {
+    let is_waiter =
+        |thread: &str| thread.contains("Synchronizer.acquire") && !OWNERLESS.iter().any(|it| thread.contains(it));
+    String::from_utf8_lossy(dump).split("\n\"").any(is_waiter)
+}
+
 impl Jvm {
-    /// With the owners of `java.util.concurrent` locks.
+    /// With the owners of `java.util.concurrent` locks. The JVM finds those by walking its heap in a pause, so with a
+    /// large heap they are asked for only if a thread waits for one.
     pub fn thread_dump(&self) -> Result<Vec<u8>, Error> {
-        let reply = self.command("Thread.print -l")?;
+        if self.heap_bytes >= LARGE_HEAP {
+            let dump = self.print_threads("Thread.print")?;
+            if !waits_for_lock(&dump) {
+                return Ok(dump);
+            }
+        }
+        self.print_threads("Thread.print -l")
+    }
+
+    fn print_threads(&self, command: &str) -> Result<Vec<u8>, Error> {
+        let reply = self.command(command)?;
         let is_dump = String::from_utf8_lossy(&reply[..reply.len().min(200)]).contains("Full thread dump");
         if is_dump { Ok(reply) } else { Err(self.failure("Thread.print", &reply)) }
     }
