@@ -7,19 +7,16 @@ import json
 import os
 import random
 import re
-import subprocess
-from tempfile import mkdtemp
 
 import pytest
-from support.command import BINARY, jheft
+from support.caps import capped
+from support.command import jheft
 from support.comparisons import STEADY, jmh_metric, jmh_result, latencies, write_jmh
 from support.dumps import jams
 from support.heaps import hoard
 from support.tools import SHOP
 
 SEEDS = int(os.environ.get("JHEFT_DAMAGE_SEEDS", "24"))
-# CPU seconds, which a busy machine does not use up.
-CAPS = ["prlimit", f"--as={2 << 30}", "--cpu=5", "--core=0"]
 EXTREMES = ["0", "-1", "1e308", "1e-320", "1e999", "NaN", str(2**63), str(2**64 - 1), "9" * 40, ""]
 
 
@@ -68,16 +65,6 @@ def refuse_constant(name):
 def survives(tmp_path):
     """Each command gets each damaged copy as BAD, and the whole file as GOOD."""
 
-    def run(command, good, bad):
-        words = [{"GOOD": good, "BAD": bad}.get(word, word) for word in command.split()]
-        return subprocess.run(
-            [*CAPS, BINARY, *words],
-            cwd=mkdtemp(dir=tmp_path),
-            capture_output=True,
-            timeout=60,
-            check=False,
-        )
-
     def check(good, damages, *commands):
         bad = tmp_path / "damaged"
         results = 0
@@ -86,7 +73,7 @@ def survives(tmp_path):
             damages[seed % len(damages)](data, random.Random(seed))
             bad.write_bytes(data)
             for command in commands:
-                done = run(command, good, bad)
+                done = capped(command, tmp_path, GOOD=good, BAD=bad)
                 case = f"seed {seed}, jheft {command}: {done.stderr.decode()}"
                 assert done.returncode in (0, 2), case
                 assert b"panicked" not in done.stderr, case
@@ -123,10 +110,10 @@ def test_a_recording(survives, command):
 @pytest.mark.parametrize("command", ["report MANY", "compare --before MANY --after FEW"])
 def test_many_small_recordings_fit_within_the_caps(tmp_path, command):
     """Each copy of a chunk in one file is read as another JVM."""
-    for name, copies in [("MANY", 40), ("FEW", 5)]:
-        (tmp_path / name).write_bytes(SHOP.read_bytes() * copies)
-    line = [*CAPS, BINARY, *command.split(), "--format", "html"]
-    done = subprocess.run(line, cwd=tmp_path, capture_output=True, timeout=60, check=False)
+    many, few = tmp_path / "many", tmp_path / "few"
+    many.write_bytes(SHOP.read_bytes() * 40)
+    few.write_bytes(SHOP.read_bytes() * 5)
+    done = capped(f"{command} --format html", tmp_path, MANY=many, FEW=few)
     assert done.returncode == 0, done.stderr
 
 

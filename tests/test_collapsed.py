@@ -6,7 +6,7 @@ import pytest
 from support.collapsed import Profile
 from support.command import attempt, flame, jheft
 from support.live import assert_refused
-from support.tools import SHOP, jdk_tool, output_of, tool
+from support.tools import SHOP, jdk_output, tool
 
 STACKS = """\
 shop.Shop.main;shop.Cart.add;java.util.HashMap.put 30
@@ -36,7 +36,7 @@ def test_a_round_trip_changes_nothing(saved, flags):
 
 def test_the_stacks_of_async_profilers_converter(tmp_path):
     file = tmp_path / "theirs.collapsed"
-    output_of(jdk_tool(25, "java"), "-jar", tool("jars/jfr-converter.jar"), "--threads", SHOP, file)
+    jdk_output(25, "java", "-jar", tool("jars/jfr-converter.jar"), "--threads", SHOP, file)
     assert flame(file) == Profile.parse(file.read_text())
 
 

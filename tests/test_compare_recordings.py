@@ -15,8 +15,6 @@ from support.live import assert_refused
 from support.pages import Page
 from support.tools import SHOP, jdk_tool
 
-pytest_plugins = ["support.lab"]
-
 OPERATION = ["--operation", "parcels.Delivery"]
 MIB = 1 << 20
 # Each side's options. A delivery takes 40 ms and wraps in 1 MiB, unless they say otherwise.

@@ -6,7 +6,7 @@ import pytest
 from support.command import BINARY
 from support.comparisons import compare, metric
 from support.live import started
-from support.tools import REPOSITORY, jdk_tool, output_of
+from support.tools import REPOSITORY, jdk_output, jdk_tool
 
 EXAMPLE = REPOSITORY / "examples/shop"
 OPERATION = ["--operation", "shop.Request", "--skip", "2s"]
@@ -20,7 +20,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def found(folder):
     """Unpaced, seven workers always queue for the lock, however busy the machine is."""
-    output_of(jdk_tool(21, "javac"), "-d", folder / "classes", *EXAMPLE.glob("src/shop/*.java"))
+    jdk_output(21, "javac", "-d", folder / "classes", *EXAMPLE.glob("src/shop/*.java"))
     run = f"cd '{folder}' && '{EXAMPLE}/under-load' -Dshop.hotspot=false"
     commands = ["--before-cmd", run, "--after-cmd", f"{run} -Dshop.lock=false"]
     flags = ["--runs", "3", "--keep", folder / "runs", "--metric", "p95", "--json"]

@@ -1,28 +1,21 @@
 """Recordings from many writers, in JHEFT_CORPUS, against what other tools computed."""
 
-import csv
 import gzip
-import os
 import re
 import zipfile
 from collections import Counter
-from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 from support.chunks import split_into_chunks
 from support.collectors import assert_collections
 from support.command import data, event_counts, flame, jheft, printed
+from support.corpus import CORPUS, RECORDINGS, references
 from support.jfr import assert_same_items, epoch_nanos, jfr, jfr_events, values_of
 from support.leaks import mission_control_counts
 
-CORPUS = Path(os.environ["JHEFT_CORPUS"])
 PYROSCOPE = CORPUS / "jfr/jfr-parser"
-REFERENCES = {
-    row["file"]: row["reference"]
-    for row in csv.DictReader((CORPUS / "MANIFEST.tsv").read_text().splitlines(), delimiter="\t")
-    if re.search(r"\.jfr(\.gz|\.zip)?$", row["file"])
-}
+REFERENCES = references(RECORDINGS)
 VERSION_0_9 = [name for name, reference in REFERENCES.items() if "File version 0.9" in reference]
 RECORDER = re.compile(r"oracle/jrockit/jfr/.+/")
 KAFKA = "cortex-dev-01__kafka-0__"
@@ -219,7 +212,6 @@ def test_print_and_gc_equal_the_jdks(name, tmp_path):
         expected = jfr_events(path, *options)
         assert_same_items(printed(path, *options), expected)
 
-        for event in expected:
-            event["type"] = event["type"].removeprefix("com.oracle.")
+        expected = [it | {"type": it["type"].removeprefix("com.oracle.")} for it in expected]
         if any(event["type"] == "jdk.GarbageCollection" for event in expected):
             assert_collections(data("gc", path), expected)

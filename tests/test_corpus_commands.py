@@ -1,28 +1,24 @@
 """Every file in JHEFT_CORPUS, in every command that applies to it."""
 
-import csv
 import gzip
 import os
 import re
-from pathlib import Path
 
 import pytest
 from support.command import attempt, data, event_counts, flame, jheft, top
+from support.corpus import CORPUS, RECORDINGS, references
 
-CORPUS = Path(os.environ["JHEFT_CORPUS"])
-ROWS = list(csv.DictReader((CORPUS / "MANIFEST.tsv").read_text().splitlines(), delimiter="\t"))
 # test_threads_corpus.py has what is said of these.
 OTHER_DIALECTS = r"BEAstacked|sentry-java|utf16"
 FLAME_FORMATS = ["html", "svg", "speedscope", "firefox", "pprof"]
 
 
 def each(pattern, but="^$"):
-    files = [it["file"] for it in ROWS if re.search(pattern, it["file"])]
-    files = [name for name in files if not re.search(but, name)]
+    files = [name for name in references(pattern) if not re.search(but, name)]
     return pytest.mark.parametrize("file", [CORPUS / name for name in files], ids=files)
 
 
-recordings = each(r"\.jfr(\.gz|\.zip)?$")
+recordings = each(RECORDINGS)
 
 
 def works(*arguments):

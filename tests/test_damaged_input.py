@@ -6,10 +6,10 @@ import random
 import struct
 import subprocess
 import time
-from tempfile import mkdtemp
 
 import pytest
 from support import made_up, old_format
+from support.caps import capped
 from support.command import BINARY, attempt, event_counts, flame, jheft
 from support.jfr import jfr_events
 from support.payments import AMOUNTS
@@ -136,19 +136,10 @@ def test_damage_never_causes_a_panic_or_a_hang(jvms, payments, tmp_path, writer,
             assert "panicked" not in outcome.stderr, f"seed {seed}"
 
 
-def capped(tmp_path, content, command):
-    """Within 2 GiB, and 5 s of CPU time, which a busy machine does not use up."""
+def survived(tmp_path, content, command):
     path = tmp_path / "input"
     path.write_bytes(content)
-    caps = ["prlimit", f"--as={2 << 30}", "--cpu=5", "--core=0"]
-    words = [path if word == "IN" else word for word in command.split()]
-    done = subprocess.run(
-        [*caps, BINARY, *words],
-        cwd=mkdtemp(dir=tmp_path),
-        capture_output=True,
-        timeout=120,
-        check=False,
-    )
+    done = capped(command, tmp_path, IN=path)
     assert done.returncode in (0, 2), (command, done.stderr)
     return done.returncode, done.stdout.decode(), done.stderr.decode()
 
@@ -159,7 +150,7 @@ COMMANDS = ["IN", "print IN", "print IN --json", "scrub IN copy", "export IN -o 
 @pytest.mark.parametrize("name", made_up.READABLE)
 def test_a_twisted_recording_gives_its_sound_event(tmp_path, name):
     for command in COMMANDS:
-        status, output, errors = capped(tmp_path, made_up.READABLE[name](), command)
+        status, output, errors = survived(tmp_path, made_up.READABLE[name](), command)
         assert status == 0, errors
         if "--json" in command:
             assert json.loads(output)["recording"]["events"][0]["values"]["text"] == "sound"
@@ -167,7 +158,7 @@ def test_a_twisted_recording_gives_its_sound_event(tmp_path, name):
 
 @pytest.mark.parametrize("name", made_up.REFUSED)
 def test_absurd_metadata_is_refused_with_its_reason(tmp_path, name):
-    status, _, errors = capped(tmp_path, made_up.REFUSED[name](), "summary IN")
+    status, _, errors = survived(tmp_path, made_up.REFUSED[name](), "summary IN")
     assert (status, name in errors) == (2, True), errors
 
 
@@ -189,7 +180,7 @@ BOMBS = {
 def test_a_compression_bomb_is_an_error(tmp_path, name):
     opening, piece, mebibytes = BOMBS[name]
     member = gzip.compress(piece * (MEBIBYTE // len(piece)))
-    status, _, errors = capped(tmp_path, gzip.compress(opening) + member * mebibytes, "IN")
+    status, _, errors = survived(tmp_path, gzip.compress(opening) + member * mebibytes, "IN")
     assert (status, "input" in errors) == (2, True), errors
 
 
@@ -197,7 +188,7 @@ def test_damage_to_format_0_9_never_causes_a_panic_or_a_hang(tmp_path):
     for seed in range(60):
         data = bytearray(old_format.shop())
         flip_anywhere(data, random.Random(seed))
-        capped(tmp_path, data, COMMANDS[seed % len(COMMANDS)])
+        survived(tmp_path, data, COMMANDS[seed % len(COMMANDS)])
 
 
 def test_a_thousand_files_share_their_metadata(payments, tmp_path):
@@ -228,5 +219,5 @@ def test_a_thousand_files_share_their_metadata(payments, tmp_path):
 
 def test_a_class_at_address_zero_may_name_a_loader(tmp_path):
     nowhere = struct.pack(">BQIQQ42x", 0x20, 0, 1, 0, 0x2F00)
-    status, output, _ = capped(tmp_path, small_heap(nowhere), "heap IN --loaders")
+    status, output, _ = survived(tmp_path, small_heap(nowhere), "heap IN --loaders")
     assert (status, "bootstrap" in output) == (0, True)

@@ -3,8 +3,6 @@
 import pytest
 from support.faults import CPU_OR_ALLOCATION, SMALL_YOUNG, Program, assert_first_finding, cases
 
-pytest_plugins = ["support.lab"]
-
 CASES = cases(
     Program("Genome", CPU_OR_ALLOCATION, "Genome.splice", jdks=(17, 8, 25)),
     Program(

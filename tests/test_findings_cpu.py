@@ -3,8 +3,6 @@
 import pytest
 from support.faults import CPU_OR_ALLOCATION, Program, assert_first_finding, cases, finding, report
 
-pytest_plugins = ["support.lab"]
-
 # Without this, the JVM charges a loop that it has inlined to the method around it.
 EXACT_FRAMES = "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints"
 

@@ -4,8 +4,6 @@ import pytest
 from support.faults import SMALL_YOUNG, Program, assert_first_finding, cases, record_side_by_side
 from support.lab import SETTINGS
 
-pytest_plugins = ["support.lab"]
-
 CASES = cases(
     Program(
         "Newsletter", "thread-growth", "Newsletter$Courier.dispatch", jdks=(17, 25, 11), seconds=5

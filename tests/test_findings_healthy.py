@@ -4,8 +4,6 @@ import pytest
 from support.command import attempt
 from support.faults import SMALL_YOUNG, Program, assert_healthy, cases, record_side_by_side
 
-pytest_plugins = ["support.lab"]
-
 QUIET = cases(
     Program("healthy.Dormant", jdks=(8, 17, 25)),
     Program("healthy.NightDesk", jdks=(25, 8, 21)),

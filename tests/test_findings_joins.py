@@ -6,8 +6,6 @@ import pytest
 from support.faults import SMALL_YOUNG, finding, report, titles
 from support.lab import recorder
 
-pytest_plugins = ["support.lab"]
-
 
 def recorded_and_dumped(lab, jdk, program, kind, *options, seconds=2):
     """The `profile` settings put no thread dump in so short a recording."""

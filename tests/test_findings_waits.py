@@ -3,8 +3,6 @@
 import pytest
 from support.faults import Program, assert_first_finding, cases, record_side_by_side
 
-pytest_plugins = ["support.lab"]
-
 NO_THREAD_DUMP = {"profile": "A wait that never ends leaves no event, and dumps come every 60 s."}
 TOO_SHORT = dict.fromkeys(["default", "profile"], "Each wait is under the threshold.")
 

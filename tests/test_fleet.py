@@ -10,8 +10,6 @@ from support.command import flame, jheft, top
 from support.faults import finding, report
 from support.jfr import jfr_events, nanos, values_of
 
-pytest_plugins = ["support.lab"]
-
 ODD = "pod-3.jfr"
 BAD = "pod-2-cut.jfr"
 # Each file's JDK and program.
@@ -23,7 +21,6 @@ PARKS = ("--event", "jdk.ThreadPark", "--weight", "duration")
 @pytest.fixture(scope="module")
 def fleet(lab, tmp_path_factory):
     folder = tmp_path_factory.mktemp("fleet")
-    assert lab.classes  # Compiled once, before the threads ask for them.
     with ThreadPoolExecutor(len(PODS)) as pool:
         files = pool.map(lambda pod: lab.record(*pod, "profile"), PODS.values())
         for name, file in zip(PODS, files, strict=True):

@@ -6,7 +6,7 @@ import re
 import pytest
 from support.command import data, event_counts, flame, jheft, printed
 from support.jmh import BARE_JRE, Jmh
-from support.tools import jdk_tool, output_of, tool
+from support.tools import jdk_output, tool
 
 ALL_OUTPUTS = "output=text,collapsed,flamegraph,tree,jfr"
 
@@ -71,7 +71,7 @@ def test_each_fork_has_its_own_scores_beside_it(phases):
 
 def test_the_jdk_reads_the_recording_and_finds_no_warm_up(phases):
     events = ["--events", "jdk.ExecutionSample", "--stack-depth", "8"]
-    text = output_of(jdk_tool(25, "jfr"), "print", *events, phases.folder / "fork-1.jfr")
+    text = jdk_output(25, "jfr", "print", *events, phases.folder / "fork-1.jfr")
     assert "inMeasurement" in text
     assert "inWarmUp" not in text
 
@@ -141,9 +141,7 @@ def test_the_filter_samples_workers_and_registered_threads_only(jmh, warm_ups, v
     chunks = run.cwd / "chunks"
     chunks.mkdir()
     recording = run.folder / "fork-1.jfr"
-    output_of(
-        jdk_tool(25, "jfr"), "disassemble", "--max-chunks", "1", "--output", chunks, recording
-    )
+    jdk_output(25, "jfr", "disassemble", "--max-chunks", "1", "--output", chunks, recording)
     assert len(list(chunks.iterdir())) == 3
     for chunk in chunks.iterdir():
         assert sampled_threads(chunk) == expected
@@ -253,10 +251,9 @@ def test_a_failure_keeps_the_scores(jmh, options, complaint):
     assert_scored(run)
 
 
-def test_a_jvm_without_a_flight_recorder_keeps_the_scores(jmh, tmp_path):
-    modules = ["--add-modules", "java.management,jdk.unsupported"]
-    output_of(jdk_tool(17, "jlink"), *modules, "--output", tmp_path / "jvm")
-    run = jmh.run("", "sign -wi 0 -i 1 -r 100ms", java=tmp_path / "jvm/bin/java")
+def test_a_jvm_without_a_flight_recorder_keeps_the_scores(jmh):
+    modules = "--limit-modules=java.management,jdk.unsupported"
+    run = jmh.run("", "sign -wi 0 -i 1 -r 100ms", java=17, jvm_options=(modules,))
     assert "cannot record this fork" in run.output
     assert_scored(run)
 

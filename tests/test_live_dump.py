@@ -5,7 +5,8 @@ import re
 
 import pytest
 from support.command import jheft
-from support.live import EVERY_JDK, is_private, resident, start_jheft
+from support.jvms import EVERY_JDK
+from support.live import is_private, resident, start_jheft
 from support.live_names import unique_name
 
 HELD_LOCK = r"Locked ownable synchronizers:\s+- <0x\w+> \(a java.util.concurrent.locks.Reentrant"

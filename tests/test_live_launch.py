@@ -9,8 +9,8 @@ import signal
 import pytest
 from support.accuracy import assert_weights
 from support.command import attempt, event_counts, flame, jheft
+from support.jvms import EVERY_JDK
 from support.live import (
-    EVERY_JDK,
     assert_refused,
     events,
     is_private,

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from support.accuracy import assert_weights
 from support.command import attempt, event_counts, flame, jheft
+from support.jvms import EVERY_JDK
 from support.live import (
-    EVERY_JDK,
     assert_refused,
     events,
     is_private,
@@ -21,7 +21,7 @@ from support.live import (
     started,
 )
 from support.live_names import resident_jar, unique_name
-from support.tools import jdk_tool, output_of
+from support.tools import jdk_output, jdk_tool
 
 ONLY_PARKS = """<?xml version="1.0" encoding="UTF-8"?>
 <configuration version="2.0">
@@ -96,7 +96,7 @@ def test_a_name_is_enough(jvms, tmp_path):
         assert file.name in outcome.stderr
         assert outcome.stdout.splitlines()[1:] == jheft(file).stdout.splitlines()[1:]
         assert [event["pid"] for event in events(file, "jdk.JVMInformation")] == [int(jvm.pid)]
-        check = output_of(jdk_tool(21, "jcmd"), jvm.pid, "JFR.check")
+        check = jdk_output(21, "jcmd", jvm.pid, "JFR.check")
         assert "No available recordings" in check
 
 

@@ -10,9 +10,8 @@ from xml.etree import ElementTree
 import pytest
 from support.command import BINARY, attempt, jheft, printed
 from support.jfr import assert_same_items, jfr, jfr_events, nanos, values_of
+from support.jvms import EVERY_JDK
 from support.tools import SHOP
-
-ALL_JDKS = [8, 11, 17, 21, 25]
 
 
 @pytest.fixture
@@ -51,7 +50,7 @@ def test_json_of_the_shop_keeps_the_order_too():
     assert in_order
 
 
-@pytest.mark.parametrize("jdk", ALL_JDKS)
+@pytest.mark.parametrize("jdk", EVERY_JDK)
 def test_json_of_each_jdk_with_every_field_type(jvms, jdk):
     assert_json_equal(jvms.record(jdk, "FieldTypes", "profile").path)
 

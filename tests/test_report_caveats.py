@@ -10,8 +10,6 @@ from support.lab import DEBUGGER
 from support.live import started
 from support.tools import SHOP
 
-pytest_plugins = ["support.lab"]
-
 
 def caveat(file, rule, *flags):
     found = report(file, *flags)

@@ -1,24 +1,16 @@
 """Every recording and dump in JHEFT_CORPUS that jheft can read gives a report."""
 
-import csv
 import json
-import os
 import re
-from pathlib import Path
 
 import pytest
 from support.command import attempt
+from support.corpus import CORPUS, references
 
-CORPUS = Path(os.environ["JHEFT_CORPUS"])
 READERS = {"jfr": "summary", "threads": "threads", "heap": "heap"}
-FILES = [
-    row["file"]
-    for row in csv.DictReader((CORPUS / "MANIFEST.tsv").read_text().splitlines(), delimiter="\t")
-    if row["file"].split("/")[0] in READERS
-]
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", references(f"^({'|'.join(READERS)})/"))
 def test_a_file_gives_a_report_or_its_readers_refusal(name):
     outcome = attempt("report", CORPUS / name, "--json")
     if outcome.status != 0:

@@ -9,8 +9,6 @@ from support.lab import recorder
 from support.pages import Page, markdown_page
 from support.tools import SHOP
 
-pytest_plugins = ["support.lab"]
-
 FORMATS = ["text", "markdown", "html", "json"]
 SECRETS = {
     "environment, heap and exceptions": "plum7tiger",

@@ -10,7 +10,7 @@ from support.command import attempt, data, event_counts, flame, jheft, printed
 from support.jfr import assert_same_items, epoch_nanos, jfr, jfr_events, values_of
 from support.jvms import JDKS
 from support.leaks import MARK, leaky, mission_control_counts
-from support.tools import SHOP, jdk_tool, output_of, tool
+from support.tools import SHOP, jdk_output, tool
 
 PRIVATE = ("jdk.InitialEnvironmentVariable", "jdk.SystemProcess")
 
@@ -77,10 +77,10 @@ def test_async_profilers_recording_stays_readable_to_its_converter(jvms, tmp_pat
     copy = scrub(original, tmp_path)
     assert MARK in original.read_bytes()
     assert MARK not in copy.read_bytes()
-    converter = (jdk_tool(25, "java"), "-jar", tool("jars/jfr-converter.jar"), "--alloc", "--total")
+    converter = ("-jar", tool("jars/jfr-converter.jar"), "--alloc", "--total")
     profiles = []
     for path in (original, copy):
-        output_of(*converter, "-o", "collapsed", path, tmp_path / "out.txt")
+        jdk_output(25, "java", *converter, "-o", "collapsed", path, tmp_path / "out.txt")
         profiles.append(sorted((tmp_path / "out.txt").read_text().splitlines()))
     assert profiles[0] == profiles[1] != []
 

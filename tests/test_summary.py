@@ -3,12 +3,12 @@ import re
 
 import pytest
 from support.command import jheft
-from support.jvms import JDKS
-from support.tools import SHOP, jdk_tool, output_of
+from support.jvms import EVERY_JDK
+from support.tools import SHOP, jdk_output
 
 
 def assert_summary_equals_the_jdks(path):
-    table = output_of(jdk_tool(25, "jfr"), "summary", path)
+    table = jdk_output(25, "jfr", "summary", path)
     rows = re.findall(r"^ (\S+) +([1-9]\d*) +(\d+)$", table, re.MULTILINE)
     expected = {name: (int(count), int(size)) for name, count, size in rows}
     assert "jdk.Metadata" in expected
@@ -19,7 +19,7 @@ def assert_summary_equals_the_jdks(path):
     } == expected
 
 
-@pytest.mark.parametrize("jdk", sorted([*JDKS, 11, 17]))
+@pytest.mark.parametrize("jdk", EVERY_JDK)
 def test_recordings_of_each_jdk(jvms, jdk):
     assert_summary_equals_the_jdks(jvms.record(jdk, "Payments", "profile").path)
 

@@ -15,7 +15,7 @@ from support.dumps import (
     method,
     report,
 )
-from support.live import EVERY_JDK
+from support.jvms import EVERY_JDK
 
 
 @pytest.fixture(params=EVERY_JDK)

@@ -1,22 +1,14 @@
 """Thread dumps from many writers, in JHEFT_CORPUS, against the counts in its manifest."""
 
-import csv
-import os
 import re
-from pathlib import Path
 
 import pytest
 from support.command import attempt
+from support.corpus import CORPUS, references
 from support.dumps import report
 from support.live import assert_refused
 
-CORPUS = Path(os.environ["JHEFT_CORPUS"])
-MANIFEST = (CORPUS / "MANIFEST.tsv").read_text()
-REFERENCES = {
-    row["file"]: row["reference"]
-    for row in csv.DictReader(MANIFEST.splitlines(), delimiter="\t")
-    if row["file"].startswith("threads/")
-}
+REFERENCES = references("^threads/")
 REFUSED = {
     "threads/samurai/1.5.0_03BEAstacked.dmp": "JRockit",
     "threads/sentry-java/thread_dump.txt": "Android",

@@ -21,7 +21,8 @@ from support.dumps import (
     report,
 )
 from support.jfr import jfr_events
-from support.live import EVERY_JDK, assert_refused
+from support.jvms import EVERY_JDK
+from support.live import assert_refused
 
 
 @pytest.mark.parametrize("dialect", ["jstack", "jcmd", "kill-3", *LAYOUTS])

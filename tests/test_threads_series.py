@@ -4,7 +4,7 @@ import re
 
 import pytest
 from support.dumps import assert_jams, jams, lock_of, method, report
-from support.live import EVERY_JDK
+from support.jvms import EVERY_JDK
 
 TIME = re.compile(r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$", re.MULTILINE)
 

@@ -4,13 +4,12 @@ import os
 import signal
 from functools import cache
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import Any
 
 from support.command import data
 from support.jvms import Jvms
-from support.live import Process, classes, ready
-from support.tools import jdk_tool, output_of
+from support.live import Process, ready
+from support.tools import jdk_output
 
 LAYOUTS = ["ThreadInfo", "VisualVM", "actuator"]
 REENTRANT = "java.util.concurrent.locks.ReentrantLock$NonfairSync"
@@ -41,19 +40,9 @@ DEADLOCKS = [["east", "west"], ["north", "south"]]
 STARVED = {pool: members(pool) for pool in ["nested", "locked", "database", "permits"]}
 
 
-def _folder(jvms: Jvms) -> Path:
-    return Path(mkdtemp(dir=classes(jvms).parent))
-
-
-def _attach(jdk: int, name: str, *arguments: str | Path) -> str:
-    quick = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]
-    utf8 = ["-J-Dfile.encoding=UTF-8", "-J-Dstdout.encoding=UTF-8"]
-    return output_of(jdk_tool(jdk, name), *quick, *utf8, *arguments)
-
-
 def _dump_to_files(jdk: int, jvm: Process, folder: Path) -> None:
     for form in ["plain", "json"]:
-        _attach(jdk, "jcmd", jvm.pid, "Thread.dump_to_file", f"-format={form}", folder / form)
+        jdk_output(jdk, "jcmd", jvm.pid, "Thread.dump_to_file", f"-format={form}", folder / form)
 
 
 def _quit_signal(jvm: Process) -> str:
@@ -65,49 +54,50 @@ def _quit_signal(jvm: Process) -> str:
     return "".join(lines) + line
 
 
-@cache
 def jams(jvms: Jvms, jdk: int) -> Path:
     """A folder with one JVM's dumps, named by dialect.
 
     `jstack` is the first. Before `jcmd`, the heap is compacted and five threads start.
     """
-    folder = _folder(jvms)
+    return jvms.once(("jams", jdk), lambda folder: _dump_jams(jvms, jdk, folder))
+
+
+def _dump_jams(jvms: Jvms, jdk: int, folder: Path) -> None:
     with ready(*jvms.command(jdk, "Jams", "-XX:+PrintConcurrentLocks")) as jvm:
-        (folder / "jstack").write_text(_attach(jdk, "jstack", "-l", jvm.pid))
+        (folder / "jstack").write_text(jdk_output(jdk, "jstack", "-l", jvm.pid))
         jvm.ask("collect")
         jvm.ask("grow")
-        (folder / "jcmd").write_text(_attach(jdk, "jcmd", jvm.pid, "Thread.print", "-l"))
-        (folder / "no-l").write_text(_attach(jdk, "jstack", jvm.pid))
+        (folder / "jcmd").write_text(jdk_output(jdk, "jcmd", jvm.pid, "Thread.print", "-l"))
+        (folder / "no-l").write_text(jdk_output(jdk, "jstack", jvm.pid))
         if jdk >= 21:
             _dump_to_files(jdk, jvm, folder)
         jvm.ask("escape")  # Only now: the JDK's JSON stops at a name with a control character.
         for layout in LAYOUTS:
             jvm.ask(f"write {layout} {folder / layout}")
         (folder / "kill-3").write_text(_quit_signal(jvm))
-    return folder
 
 
 @cache
 def recorded_jams(jvms: Jvms, jdk: int) -> Path:
     """A recording with a jdk.ThreadDump event at each end."""
-    folder = _folder(jvms)
+    folder = jvms.new_folder()
     (folder / "dumps.jfc").write_text(
         '<configuration version="2.0"><event name="jdk.ThreadDump">'
         '<setting name="enabled">true</setting><setting name="period">everyChunk</setting>'
         "</event></configuration>"
     )
     with ready(*jvms.command(jdk, "Jams")) as jvm:
-        _attach(jdk, "jcmd", jvm.pid, "JFR.start", "name=dumps", f"settings={folder}/dumps.jfc")
-        _attach(jdk, "jcmd", jvm.pid, "JFR.stop", "name=dumps", f"filename={folder}/dumps.jfr")
+        jdk_output(jdk, "jcmd", jvm.pid, "JFR.start", "name=dumps", f"settings={folder}/dumps.jfc")
+        jdk_output(jdk, "jcmd", jvm.pid, "JFR.stop", "name=dumps", f"filename={folder}/dumps.jfr")
     return folder / "dumps.jfr"
 
 
 @cache
 def virtual_jams(jvms: Jvms, jdk: int) -> Path:
     """A folder with the dumps `jcmd`, `plain` and `json`."""
-    folder = _folder(jvms)
+    folder = jvms.new_folder()
     with ready(*jvms.command(jdk, "VirtualJams")) as jvm:
-        (folder / "jcmd").write_text(_attach(jdk, "jcmd", jvm.pid, "Thread.print", "-l"))
+        (folder / "jcmd").write_text(jdk_output(jdk, "jcmd", jvm.pid, "Thread.print", "-l"))
         _dump_to_files(jdk, jvm, folder)
     return folder
 

@@ -5,13 +5,12 @@ import re
 from collections import Counter
 from functools import cache
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import Any
 
 from support.command import data
 from support.jvms import Jvms
-from support.live import Process, classes, ready
-from support.tools import jdk_tool, output_of
+from support.live import Process, ready
+from support.tools import jdk_output
 
 # With a 12-byte header, 4-byte references and 16 bytes before an array's elements.
 ORDERS = 8_000
@@ -39,21 +38,16 @@ def list_bytes(orders: int = ORDERS) -> int:
     return 24 + 16 + orders * (4 + ORDER)
 
 
-def new_folder(jvms: Jvms) -> Path:
-    return Path(mkdtemp(dir=classes(jvms).parent))
-
-
 def jcmd(jdk: int, jvm: Process, *commands: str) -> str:
     script = jvm.folder / "commands"
     script.write_text("\n".join(commands))
-    quick = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]
-    return output_of(jdk_tool(jdk, "jcmd"), *quick, jvm.pid, "-f", script)
+    return jdk_output(jdk, "jcmd", jvm.pid, "-f", script)
 
 
 @cache
 def hoard(jvms: Jvms, ways: str, flags: str = "", jdk: int = 25) -> Path:
     """A dump, alone in its folder, after each of the ways that Hoards.java lists."""
-    path = new_folder(jvms) / "heap.hprof"
+    path = jvms.new_folder() / "heap.hprof"
     with ready(*jvms.command(jdk, "Hoards")) as jvm:
         for way in ways.split():
             jvm.ask(way)
@@ -95,9 +89,9 @@ def hierarchies(jvms: Jvms) -> Path:
         lines += [f"{{ kept.add(new C{number}()); }}"] * chance.randint(1, 3)
     lines += [f"{{ for (int n = 0; n < 20; n++) kept.add(new {it}[n]); }}" for it in types]
     lines.append("{ Runnable lambda = () -> kept.clear(); kept.add(lambda); } }")
-    source = new_folder(jvms) / "Hierarchies.java"
+    source = jvms.new_folder() / "Hierarchies.java"
     source.write_text("\n".join(lines))
-    output_of(jdk_tool(8, "javac"), "-d", classes(jvms), source)
+    jdk_output(8, "javac", "-d", jvms.classes, source)
     return source
 
 

@@ -5,22 +5,21 @@ import re
 from collections import Counter
 from datetime import datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from support.tools import jdk_tool, output_of
-
-# The environment is empty, so the encoding needs saying. The rest shortens the start.
-OPTIONS = ["-J-Dstdout.encoding=UTF-8", "-J-Dfile.encoding=UTF-8", "-J-XX:TieredStopAtLevel=1"]
+from support.tools import jdk_output
 
 
 @cache
 def jfr(*arguments: str | Path) -> str:
-    return output_of(jdk_tool(25, "jfr"), *OPTIONS, *arguments)
+    return jdk_output(25, "jfr", *arguments)
 
 
+@lru_cache(maxsize=4)
 def jfr_events(path: Path, *options: str) -> Any:
+    """Callers share the result, and must not change it."""
     return json.loads(jfr("print", "--json", *options, path))["recording"]["events"]
 
 

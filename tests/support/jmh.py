@@ -12,7 +12,7 @@ from typing import Any
 
 from support.collapsed import Profile
 from support.command import BINARY
-from support.tools import REPOSITORY, TOOLS, jdk_tool, require, tool
+from support.tools import LATE_OPTIMISER, REPOSITORY, SHORT_LIFE, TOOLS, jdk_tool, require, tool
 
 BARE_JRE = "Program Files/jre 8/bin/java"
 SHORT_RUN = {"-f": "1", "-wi": "1", "-w": "200ms", "-i": "2", "-r": "300ms"}
@@ -73,7 +73,7 @@ class Jmh:
             [
                 jdk_tool(java, "java") if isinstance(java, int) else java,
                 # JMH would refuse to run beside any other JMH on the machine.
-                *["-Djmh.ignoreLock=true", "-Xmx128m", *jvm_options],
+                *["-Djmh.ignoreLock=true", "-Xmx128m", *LATE_OPTIMISER, *jvm_options],
                 *["-jar", self._jars[version] / "benchmarks.jar"],
                 *["-prof", f"jheft.Profiler:{options}", *words, *short, "-rf", "json"],
             ],
@@ -89,10 +89,11 @@ class Jmh:
     def _maven(self, project: str, name: str, *arguments: str) -> Path:
         copy = self._folder / name
         shutil.copytree(REPOSITORY / project, copy, ignore=shutil.ignore_patterns("target"))
+        path = f"{TOOLS / 'bin'}{os.pathsep}{os.environ['PATH']}"
         done = subprocess.run(
             ["mvn", "--batch-mode", "--offline", f"-Dmaven.repo.local={tool('maven')}", *arguments],
             cwd=copy,
-            env=os.environ | {"PATH": f"{TOOLS / 'bin'}{os.pathsep}{os.environ['PATH']}"},
+            env=os.environ | {"PATH": path, "MAVEN_OPTS": " ".join(SHORT_LIFE)},
             capture_output=True,
             text=True,
             check=False,

@@ -1,15 +1,19 @@
 """Compiles the programs in tests/programs, and records them on real JVMs."""
 
+import fcntl
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from tempfile import mkdtemp
 
-from support.tools import REPOSITORY, jdk_tool, output_of, tool
+from support.tools import LATE_OPTIMISER, REPOSITORY, jdk_output, jdk_tool, output_of, tool
 
 PROGRAMS = REPOSITORY / "tests/programs"
 JDKS = [8, 21, 25]
+EVERY_JDK = [8, 11, 17, 21, 25]
 
 # The same heap, collector and allocation buffers on every machine.
 # Small buffers make many samples in a short run.
@@ -21,6 +25,7 @@ JVM_OPTIONS = [
     "-XX:-ResizeTLAB",
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:+DebugNonSafepoints",
+    *LATE_OPTIMISER,
 ]
 
 
@@ -40,11 +45,24 @@ def enable(*events: str, **settings: str) -> str:
 
 
 class Jvms:
-    """Makes each distinct recording once, so that several tests can share it."""
+    """Makes each distinct recording once, so that the tests of all pytest's workers share it."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._recordings: dict[tuple[str | Path, ...], Recording] = {}
+
+    def new_folder(self) -> Path:
+        return Path(mkdtemp(dir=self._folder))
+
+    def once(self, key: object, fill: Callable[[Path], object]) -> Path:
+        """The folder for this key, which the first worker to ask fills while the others wait."""
+        note = self._folder / sha256(repr(key).encode()).hexdigest()
+        with note.open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not note.read_text():
+                folder = self.new_folder()
+                fill(folder)
+                note.write_text(str(folder))
+            return Path(note.read_text())
 
     def record(self, jdk: int, program: str, *settings: str) -> Recording:
         """Records "Class argument..." with JFR. Recorder.java describes the settings."""
@@ -63,39 +81,22 @@ class Jvms:
         return self._run(self.command(jdk, program, agent, *flags))
 
     def command(self, jdk: int, program: str, *options: str) -> tuple[str | Path, ...]:
-        return (
-            jdk_tool(jdk, "java"),
-            *JVM_OPTIONS,
-            *options,
-            "-cp",
-            self._classes,
-            *program.split(),
-        )
+        java = jdk_tool(jdk, "java")
+        return (java, *JVM_OPTIONS, *options, "-cp", self.classes, *program.split())
 
     @cached_property
-    def _classes(self) -> Path:
-        classes = self._folder / "classes"
-        classes.mkdir(exist_ok=True)
-        for jdk, sources in [(8, PROGRAMS), (21, PROGRAMS / "loom")]:
-            javac = jdk_tool(jdk, "javac")
-            output_of(
-                javac,
-                "-Xlint:all",
-                "-Werror",
-                "-cp",
-                classes,
-                "-d",
-                classes,
-                *sources.glob("*.java"),
-            )
-        return classes
+    def classes(self) -> Path:
+        return self.once("classes", _compile)
 
     def _run(self, command: tuple[str | Path, ...]) -> Recording:
-        if command not in self._recordings:
-            folder = Path(mkdtemp(dir=self._folder))
-            truth = parse_truth(output_of(*command, cwd=folder))
-            self._recordings[command] = Recording(folder / "recording.jfr", truth)
-        return self._recordings[command]
+        folder = self.once(command, lambda it: (it / "out").write_text(output_of(*command, cwd=it)))
+        return Recording(folder / "recording.jfr", parse_truth((folder / "out").read_text()))
+
+
+def _compile(classes: Path) -> None:
+    for jdk, sources in [(8, PROGRAMS), (21, PROGRAMS / "loom")]:
+        options = ("-Xlint:all", "-Werror", "-cp", classes, "-d", classes)
+        jdk_output(jdk, "javac", *options, *sources.glob("*.java"))
 
 
 def parse_truth(output: str) -> dict[str, dict[str, int]]:

@@ -3,39 +3,34 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
-from tempfile import mkdtemp
-
-import pytest
 
 from support.command import jheft
-from support.jvms import PROGRAMS
+from support.jvms import PROGRAMS, Jvms
 from support.live import Process, started
-from support.tools import jdk_tool, output_of
+from support.tools import LATE_OPTIMISER, jdk_output, jdk_tool
 
 SOURCES = PROGRAMS / "faults"
 SETTINGS = ["default", "profile", "jheft"]
 # The same heap and collector on every machine. A program's own options come later, and win.
-JVM_OPTIONS = ["-Xms256m", "-Xmx256m", "-XX:+UseG1GC"]
+JVM_OPTIONS = ["-Xms256m", "-Xmx256m", "-XX:+UseG1GC", *LATE_OPTIMISER]
 WARM_UP_SECONDS = 1
 DEBUGGER = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"
 
 
-class Lab:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+def _compile(classes: Path) -> None:
+    loom = set(SOURCES.glob("loom/*.java"))
+    for jdk, sources in [(8, set(SOURCES.rglob("*.java")) - loom), (21, loom)]:
+        jdk_output(jdk, "javac", "-d", classes, *sources)
 
-    @cached_property
-    def classes(self) -> Path:
-        classes = Path(mkdtemp(dir=self._folder))
-        loom = set(SOURCES.glob("loom/*.java"))
-        for jdk, sources in [(8, set(SOURCES.rglob("*.java")) - loom), (21, loom)]:
-            output_of(jdk_tool(jdk, "javac"), "-d", classes, *sources)
-        return classes
+
+class Lab:
+    def __init__(self, jvms: Jvms) -> None:
+        self._jvms = jvms
+        self.classes = jvms.once("faults", _compile)
 
     def new_file(self, name: str) -> Path:
-        return Path(mkdtemp(dir=self._folder), name)
+        return self._jvms.new_folder() / name
 
     @contextmanager
     def running(
@@ -78,8 +73,3 @@ def recorder(file: Path, settings: str = "profile", delay: int = 0) -> str:
     """The JVM option that records until the JVM ends."""
     option = f"-XX:StartFlightRecording=filename={file},settings={settings},dumponexit=true"
     return f"{option},delay={delay}s" if delay else option
-
-
-@pytest.fixture(scope="session")
-def lab(tmp_path_factory: pytest.TempPathFactory) -> Lab:
-    return Lab(tmp_path_factory.mktemp("lab"))

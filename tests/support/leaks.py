@@ -4,9 +4,8 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from support.heaps import new_folder
 from support.jvms import PROGRAMS, Jvms, enable
-from support.tools import jdk_tool, output_of, tool
+from support.tools import jdk_output, tool
 
 # Every secret begins so, and nothing else does.
 MARK = b"Zq9-"
@@ -27,7 +26,7 @@ SETTINGS = [
 @cache
 def leaky(jvms: Jvms, jdk: int, *options: str) -> Path:
     """The recording, in a folder of its own."""
-    folder = new_folder(jvms)
+    folder = jvms.new_folder()
     recorder = (
         options
         if "-agentpath" in "".join(options)
@@ -42,11 +41,8 @@ def leaky(jvms: Jvms, jdk: int, *options: str) -> Path:
 
 def mission_control_counts(*paths: Path) -> list[dict[str, int]]:
     """For each file, the count of each event type that Mission Control's library finds."""
-    java = (jdk_tool(25, "java"), "-XX:TieredStopAtLevel=1", "-cp", f"{tool('jars/jmc')}/*")
-    rows = [
-        line.split("\t")
-        for line in output_of(*java, PROGRAMS / "jmc/CountEvents.java", *paths).splitlines()
-    ]
+    program = ("-cp", f"{tool('jars/jmc')}/*", PROGRAMS / "jmc/CountEvents.java")
+    rows = [line.split("\t") for line in jdk_output(25, "java", *program, *paths).splitlines()]
     return [
         {name: int(count) for file, name, count in rows if file == str(path) and count != "0"}
         for path in paths

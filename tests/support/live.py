@@ -16,21 +16,15 @@ from typing import Any
 
 from support.command import BINARY, Outcome, jheft
 from support.jvms import JVM_OPTIONS, Jvms
-from support.tools import jdk_tool, output_of, require, tool
+from support.tools import jdk_output, jdk_tool, require, tool
 
-EVERY_JDK = [8, 11, 17, 21, 25]
 # Children of a background shell inherit "ignore", and would survive any mistake.
 RESET_SIGNALS = ["/usr/bin/env", "--default-signal=QUIT,INT"]
 Word = str | Path
 
 
-def classes(jvms: Jvms) -> Path:
-    *_, folder, _main = jvms.command(8, "Resident")
-    return Path(folder)
-
-
 def resident_command(jvms: Jvms, jdk: int, *options: str) -> list[Word]:
-    path = f"{classes(jvms)}:{tool('jars/async-profiler.jar')}"
+    path = f"{jvms.classes}:{tool('jars/async-profiler.jar')}"
     return [jdk_tool(jdk, "java"), *JVM_OPTIONS, *options, "-cp", path, "Resident"]
 
 
@@ -183,7 +177,7 @@ def listed() -> dict[str, Any]:
 
 def events(file: Path, kind: str) -> list[Any]:
     """The values of one type's events, as the JDK reads them."""
-    text = output_of(jdk_tool(25, "jfr"), "print", "--json", "--events", kind, file)
+    text = jdk_output(25, "jfr", "print", "--json", "--events", kind, file)
     return [event["values"] for event in json.loads(text)["recording"]["events"]]
 
 

@@ -5,7 +5,6 @@ from uuid import uuid4
 from zipfile import ZipFile
 
 from support.jvms import Jvms
-from support.live import classes
 
 
 def unique_name() -> str:
@@ -15,6 +14,6 @@ def unique_name() -> str:
 def resident_jar(jvms: Jvms, jar: Path) -> Path:
     with ZipFile(jar, "w") as archive:
         archive.writestr("META-INF/MANIFEST.MF", "Main-Class: Resident\n")
-        for file in classes(jvms).glob("*.class"):
+        for file in jvms.classes.glob("*.class"):
             archive.write(file, file.name)
     return jar

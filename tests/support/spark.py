@@ -12,10 +12,9 @@ import pytest
 from pyspark.sql import SparkSession
 
 from support.command import BINARY
-from support.tools import REPOSITORY, require, tool
+from support.tools import REPOSITORY, SHORT_LIFE, require, tool
 
-# These JVMs live for a minute, so the optimising compiler would only take the tests' cores.
-JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+JVM_OPTIONS = " ".join(SHORT_LIFE)
 
 SETTINGS = {
     "spark.master": "local-cluster[2,1,1024]",
