@@ -4,8 +4,26 @@ import { chromium, type Browser, type BrowserContextOptions } from "playwright-c
 import type { Profile } from "../src/flame";
 import type { PageData } from "../src/standalone/main";
 
+const DISABLED_FEATURES = [
+  // Each window would load two pages for its address bar, which takes as long as most tests.
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  // This list replaces Playwright's. These are its entries that keep the browser off the network and its pages predictable.
+  "AimEnabled",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "DestroyProfileOnBrowserClose",
+  "HttpsUpgrades",
+  "LensOverlay",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PaintHolding",
+  "PreconnectToSearch",
+];
+
 export function launchChromium(): Promise<Browser> {
-  return chromium.launch({ executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim() });
+  const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  return chromium.launch({ executablePath, args: [`--disable-features=${DISABLED_FEATURES.join()}`] });
 }
 
 export const TEMPLATE = readFileSync(new URL("../../crates/profile/assets/flame.html", import.meta.url), "utf8");
