@@ -251,9 +251,10 @@ def test_a_failure_keeps_the_scores(jmh, options, complaint):
     assert_scored(run)
 
 
-def test_a_jvm_without_a_flight_recorder_keeps_the_scores(jmh):
-    modules = "--limit-modules=java.management,jdk.unsupported"
-    run = jmh.run("", "sign -wi 0 -i 1 -r 100ms", java=17, jvm_options=(modules,))
+def test_a_jvm_without_a_flight_recorder_keeps_the_scores(jmh, tmp_path):
+    modules = ["--add-modules", "java.management,jdk.unsupported"]
+    jdk_output(17, "jlink", *modules, "--output", tmp_path / "jvm")
+    run = jmh.run("", "sign -wi 0 -i 1 -r 100ms", java=tmp_path / "jvm/bin/java")
     assert "cannot record this fork" in run.output
     assert_scored(run)
 

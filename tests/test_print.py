@@ -106,7 +106,7 @@ def test_text_sends_no_escape_to_the_terminal(field_types):
 
 def test_xml_of_the_shop():
     options = ("print", "--xml", "--stack-depth", "2", SHOP)
-    assert_same_items(xml_events(jheft(*options).stdout), xml_events(jfr(*options)))
+    assert_same_items(jheft(*options).stdout.split("</event>"), jfr(*options).split("</event>"))
 
 
 def test_xml_of_every_field_type(field_types):
