@@ -32,6 +32,7 @@ mod settings;
 pub mod summary;
 pub mod threads;
 pub mod top;
+mod trend;
 pub mod views;
 mod weights;
 

@@ -20,6 +20,8 @@ use crate::recordings::Recordings;
 
 /// A result with the name of its file.
 type Found = (Benchmark, String);
+/// A benchmark's name with its parameters, and its results on each side.
+type Subject<'a> = (String, [Vec<&'a Found>; 2]);
 
 /// The mode and the threads are in it only where they tell results of one side apart.
 fn subjects(sides: &[Vec<Found>; 2]) -> BTreeMap<String, [Vec<&Found>; 2]> {
@@ -121,6 +123,28 @@ fn misleading(subject: &str, sides: &[Vec<&Found>; 2]) -> Option<Caveat> {
     load.or(warmth.map(|_| conditions::warmth_differs(format!("{} had far less warm-up on one side", code(subject)))))
 }
 
+/// About the subjects that have a score on one side only.
+fn unmatched(lone: &[Subject]) -> impl Iterator<Item = Caveat> {
+    let by_side = [
+        ("score-missing", "after", "JMH leaves out a benchmark that throws. Run the same ones on both sides."),
+        ("unmatched", "before", "Run the same benchmarks on both sides."),
+    ];
+    by_side.into_iter().enumerate().filter_map(|(side, (rule, other, advice))| {
+        let names = listed(lone.iter().filter(|(_, sides)| has_score(&sides[side])).map(|(subject, _)| subject));
+        (!names.is_empty()).then(|| Caveat::new(rule, format!("No score {other}, and so left out: {names}"), advice))
+    })
+}
+
+fn conditions_of((result, _): &Found) -> Conditions {
+    Conditions {
+        jvm: result.jvm(),
+        machine: None,
+        settings: Vec::new(),
+        options: result.jvm_args.clone(),
+        has_debugger: result.jvm_args.iter().any(|it| crate::findings::is_debugger_option(it)),
+    }
+}
+
 pub(super) fn compare(sides: [Vec<Input>; 2], request: &Request) -> Result<Comparison, Error> {
     let [(recordings, before), (more, after)] =
         sides.map(|inputs| inputs.into_iter().partition::<Vec<_>, _>(|it| InputKind::of(it) == InputKind::Recordings));
@@ -142,31 +166,9 @@ pub(super) fn compare(sides: [Vec<Input>; 2], request: &Request) -> Result<Compa
             "no benchmark has a score on both sides with the same mode and parameters: before begins with {before}, after with {after}"
         )));
     };
-    let conditions = |(result, _): &Found| Conditions {
-        jvm: result.jvm(),
-        machine: None,
-        settings: Vec::new(),
-        options: result.jvm_args.clone(),
-        has_debugger: result.jvm_args.iter().any(|it| crate::findings::is_debugger_option(it)),
-    };
-    let mut caveats = conditions::caveats(&results.each_ref().map(|side| side.iter().map(conditions).collect()));
+    let mut caveats = conditions::caveats(&results.each_ref().map(|side| side.iter().map(conditions_of).collect()));
     caveats.extend(shared.iter().find_map(|(subject, sides)| misleading(subject, sides)));
-    let unmatched = |side: usize, rule, title: &str, advice: &str| {
-        let names = listed(lone.iter().filter(|(_, sides)| has_score(&sides[side])).map(|(subject, _)| subject));
-        (!names.is_empty()).then(|| Caveat::new(rule, format!("{title}: {names}"), advice))
-    };
-    caveats.extend(unmatched(
-        0,
-        "score-missing",
-        "No score after, and so left out",
-        "JMH leaves out a benchmark that throws. Run the same ones on both sides.",
-    ));
-    caveats.extend(unmatched(
-        1,
-        "unmatched",
-        "No score before, and so left out",
-        "Run the same benchmarks on both sides.",
-    ));
+    caveats.extend(unmatched(&lone));
     let distribution = shared
         .first()
         .filter(|_| shared.len() == 1)
@@ -185,7 +187,7 @@ pub(super) fn compare(sides: [Vec<Input>; 2], request: &Request) -> Result<Compa
 /// The flame graph is that of the benchmark whose score changed most. A recording that cannot be read costs no verdict.
 fn add_profiles(
     comparison: &mut Comparison,
-    shared: &[(String, [Vec<&Found>; 2])],
+    shared: &[Subject],
     recordings: impl Iterator<Item = Input>,
     request: &Request,
 ) {

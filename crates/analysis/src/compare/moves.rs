@@ -10,7 +10,7 @@ use super::Request;
 use super::statistics::Contrast;
 use crate::error::Error;
 use crate::findings::FAILURES;
-use crate::findings::code::Code;
+
 use crate::findings::recorded::{Recorded, Wanted};
 use crate::findings::stacks::Stacks;
 use crate::query::{Filter, Pattern};
@@ -35,6 +35,9 @@ pub struct Move {
     pub after: f64,
     /// The runs do not show that it is more than chance. Unknown with one run on a side.
     pub noise: Option<bool>,
+    /// The name without its lock.
+    #[serde(skip)]
+    pub(super) place: String,
 }
 
 /// A differential flame graph.
@@ -44,10 +47,15 @@ pub struct Difference {
     pub differential: Differential,
 }
 
+/// A method, class or retainer, and the lock that is waited for there, if any.
+pub(super) type Place = (String, Option<String>);
+
 /// One run's cost of one kind.
 pub(super) struct Cost {
+    /// Such as `Allocation`.
+    pub title: &'static str,
     pub unit: Unit,
-    pub by_name: BTreeMap<String, f64>,
+    pub by_place: BTreeMap<Place, f64>,
     /// With the factor that makes it per operation or per second. Only if flame graphs are wanted.
     pub profile: Option<(Profile, f64)>,
 }
@@ -75,8 +83,8 @@ impl Costs {
     /// `divisor` is the run's operations or seconds. Samples only share out the CPU time that load events measured.
     pub fn of(recorded: Recorded, divisor: f64, request: &Request, trim: Vec<Pattern>) -> Self {
         let shape = Shape { trim, ..Shape::default() };
-        let cpu_nanos = recorded.used_cores().map(|cores| cores * recorded.seconds * 1e9);
-        let code = Code::new(&request.app, recorded.run.as_ref().and_then(|run| run.main.as_deref()));
+        let cpu_nanos = recorded.cpu_nanos();
+        let code = recorded.code(&request.app);
         let costs = recorded.profiles.into_iter().filter_map(|(wanted, weighed)| {
             let (kind, total) = (wanted.kind()?, weighed.profile.total().amount as f64);
             let scale = cpu_nanos
@@ -84,28 +92,25 @@ impl Costs {
                 .map_or(1.0, |nanos| nanos / total)
                 / divisor;
             let profile = shape.trimmed(weighed.profile);
-            let mut by_name = BTreeMap::new();
+            let mut by_place = BTreeMap::new();
             for site in Stacks::new(&profile, wanted.has_threads(), &code).sites(SITES_COMPARED, |_| true) {
-                let name = if kind == Lock { format!("{} for {}", site.method, site.target()) } else { site.method };
-                *by_name.entry(name).or_insert(0.0) += site.amount * scale;
+                let lock = (kind == Lock).then(|| site.target().to_owned());
+                *by_place.entry((site.method, lock)).or_insert(0.0) += site.amount * scale;
             }
             let unit = profile.unit.clone();
             // Threads are numbered differently in each run.
             let without_threads =
                 |profile: Profile| if wanted.has_threads() { profile.without_roots() } else { profile };
-            Some((
-                kind.name(),
-                Cost { unit, by_name, profile: request.flames.then(|| (without_threads(profile), scale)) },
-            ))
+            let profile = request.flames.then(|| (without_threads(profile), scale));
+            Some((kind.name(), Cost { title: kind.title(), unit, by_place, profile }))
         });
         Self(costs.collect())
     }
 }
 
-/// In the order of [`KINDS`], then the others.
-fn profiles(sides: &[Vec<Costs>; 2]) -> Vec<(&'static str, Unit)> {
-    let mut found: Vec<_> =
-        sides.iter().flatten().flat_map(|run| &run.0).map(|(name, cost)| (*name, cost.unit.clone())).collect();
+/// Each kind that any run has, with one run's cost of it. In the order of [`KINDS`], after any others.
+fn kinds(sides: &[Vec<Costs>; 2]) -> Vec<(&'static str, &Cost)> {
+    let mut found: Vec<_> = sides.iter().flatten().flat_map(|run| &run.0).map(|(name, cost)| (*name, cost)).collect();
     found.sort_by_key(|(name, _)| (KINDS.iter().position(|kind| kind.name() == *name), *name));
     found.dedup_by_key(|(name, _)| *name);
     if sides.iter().any(Vec::is_empty) { Vec::new() } else { found }
@@ -113,55 +118,49 @@ fn profiles(sides: &[Vec<Costs>; 2]) -> Vec<(&'static str, Unit)> {
 
 /// For each profile, the largest first.
 pub(super) fn between(sides: &[Vec<Costs>; 2], per: &'static str) -> Vec<Move> {
-    let of_profile = |(profile, unit): (&'static str, Unit)| {
-        let names: BTreeSet<_> =
-            sides.iter().flatten().filter_map(|run| run.0.get(profile)).flat_map(|cost| cost.by_name.keys()).collect();
-        let contrast = |name: &String| {
-            let value =
-                |run: &Costs| run.0.get(profile).and_then(|cost| cost.by_name.get(name)).copied().unwrap_or(0.0);
-            let [before, after] = sides.each_ref().map(|runs| runs.iter().map(value).collect::<Vec<_>>());
-            (Contrast::linear(&before, &after), Contrast::of(&before, &after))
-        };
-        let mut all: Vec<_> = names.into_iter().map(|name| (name, contrast(name))).collect();
-        let (size, whole) = (
-            |it: &Contrast| (it.after - it.before).abs(),
-            all.iter().map(|(_, (it, _))| it.before.max(it.after)).sum::<f64>(),
-        );
-        let family = all.iter().filter(|(_, (it, _))| it.before.max(it.after) >= whole * LEAST_MOVE).count();
-        all.retain(|(_, (it, _))| size(it) >= whole * LEAST_MOVE);
-        all.sort_by(|a, b| size(&b.1.0).total_cmp(&size(&a.1.0)));
-        let moves = all.into_iter().take(MOVES_KEPT).map(|(name, (means, tested))| {
-            let noise = sides.iter().all(|runs| runs.len() > 1).then(|| !tested.verdict(family, 0.0, false).is_move());
-            Move {
-                profile,
-                subject: None,
-                name: name.clone(),
-                unit: unit.name().into(),
-                per,
-                before: means.before,
-                after: means.after,
-                noise,
-            }
-        });
-        moves.collect::<Vec<_>>()
+    kinds(sides).into_iter().flat_map(|(profile, cost)| in_profile(sides, profile, &cost.unit, per)).collect()
+}
+
+fn in_profile(sides: &[Vec<Costs>; 2], profile: &'static str, unit: &Unit, per: &'static str) -> Vec<Move> {
+    let costs = sides.iter().flatten().filter_map(|run| run.0.get(profile));
+    let places: BTreeSet<_> = costs.flat_map(|cost| cost.by_place.keys()).collect();
+    let contrast = |place: &Place, of: fn(&[f64], &[f64]) -> Contrast| {
+        let value = |run: &Costs| run.0.get(profile).and_then(|cost| cost.by_place.get(place)).copied().unwrap_or(0.0);
+        let [before, after] = sides.each_ref().map(|runs| runs.iter().map(value).collect::<Vec<_>>());
+        of(&before, &after)
     };
-    profiles(sides).into_iter().flat_map(of_profile).collect()
+    let mut all: Vec<_> = places.into_iter().map(|place| (place, contrast(place, Contrast::linear))).collect();
+    let (peak, size) = (|it: &Contrast| it.before.max(it.after), |it: &Contrast| (it.after - it.before).abs());
+    let least = all.iter().map(|(_, means)| peak(means)).sum::<f64>() * LEAST_MOVE;
+    let family = all.iter().filter(|(_, means)| peak(means) >= least).count();
+    all.retain(|(_, means)| size(means) >= least);
+    all.sort_by(|a, b| size(&b.1).total_cmp(&size(&a.1)));
+    let is_testable = sides.iter().all(|runs| runs.len() > 1);
+    let moves = all.into_iter().take(MOVES_KEPT).map(|(place @ (name, lock), means)| Move {
+        profile,
+        subject: None,
+        name: lock.as_ref().map_or_else(|| name.clone(), |lock| format!("{name} for {lock}")),
+        unit: unit.name().into(),
+        per,
+        before: means.before,
+        after: means.after,
+        noise: is_testable.then(|| !contrast(place, Contrast::of).verdict(family, 0.0, false).is_move()),
+        place: name.clone(),
+    });
+    moves.collect()
 }
 
 /// Each side is the mean of its runs.
 pub(super) fn differences(sides: &[Vec<Costs>; 2], scale: &str) -> Vec<Difference> {
-    let differences = profiles(sides).into_iter().filter_map(|(profile, unit)| {
+    let differences = kinds(sides).into_iter().filter_map(|(profile, cost)| {
         let [before, after] = sides.each_ref().map(|runs| {
             let profiles = runs.iter().filter_map(|run| run.0.get(profile)?.profile.as_ref());
             profiles.map(|(profile, factor)| (profile, factor / runs.len() as f64)).collect::<Vec<_>>()
         });
-        let what =
-            ProfileKind::ALL.iter().find(|kind| kind.name() == profile).map_or("Retained heap", |kind| kind.title());
-        let title = format!("{what} {scale}, before and after");
         (before.len() + after.len() > 0).then(|| Difference {
             profile,
-            title,
-            differential: Differential::new(&before, &after, unit),
+            title: format!("{} {scale}, before and after", cost.title),
+            differential: Differential::new(&before, &after, cost.unit.clone()),
         })
     });
     differences.collect()

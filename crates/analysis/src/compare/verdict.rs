@@ -1,5 +1,7 @@
 //! From the metrics and the caveats to one answer.
 
+use std::collections::BTreeSet;
+
 use super::metric::Metric;
 use super::statistics::Verdict;
 use super::{Comparison, Request};
@@ -8,7 +10,8 @@ use crate::findings::Caveat;
 use crate::findings::words::{counted, percent};
 
 /// With these, any verdict would mislead.
-const BLOCKING: [&str; 5] = ["debugger", "failed-run", "failures-differ", "load-differs", "warmth-differs"];
+const BLOCKING: [&str; 6] =
+    ["debugger", "failed-run", "failures-differ", "load-differs", "too-short", "warmth-differs"];
 pub(super) const RUN_TIME: &str = "run-time";
 const ENOUGH_RUNS: usize = 5;
 
@@ -21,19 +24,22 @@ impl Comparison {
         self.caveats.iter().find(|caveat| BLOCKING.contains(&caveat.rule))
     }
 
+    /// Makes the metrics of these names the primary ones, if there are any names.
+    fn choose(&mut self, names: &[String]) -> Result<(), Error> {
+        let known: BTreeSet<_> = self.metrics.iter().map(|metric| metric.name.as_str()).collect();
+        if let Some(name) = names.iter().find(|name| !known.contains(name.as_str())) {
+            let known = Vec::from_iter(known).join(", ");
+            return Err(Error::Invalid(format!("there is no metric `{name}`; these runs have {known}")));
+        }
+        if !names.is_empty() {
+            self.metrics.iter_mut().for_each(|metric| metric.primary = names.contains(&metric.name));
+        }
+        Ok(())
+    }
+
     /// The primary metrics are one family, so that adding a secondary one costs the verdict nothing.
     pub(super) fn decide(&mut self, request: &Request) -> Result<(), Error> {
-        if let Some(name) = request.metrics.iter().find(|name| self.metrics.iter().all(|metric| metric.name != **name))
-        {
-            let names: std::collections::BTreeSet<_> = self.metrics.iter().map(|metric| metric.name.as_str()).collect();
-            return Err(Error::Invalid(format!(
-                "there is no metric `{name}`; these runs have {}",
-                Vec::from_iter(names).join(", ")
-            )));
-        }
-        if !request.metrics.is_empty() {
-            self.metrics.iter_mut().for_each(|metric| metric.primary = request.metrics.contains(&metric.name));
-        }
+        self.choose(&request.metrics)?;
         let (primaries, all) = (self.primaries().count(), self.metrics.len());
         self.metrics
             .iter_mut()

@@ -10,7 +10,7 @@ use super::{Explorer, Page, Window};
 use crate::error::Error;
 use crate::names;
 use crate::query::Pattern;
-use crate::threads::{Activity, Snapshot, ThreadDumps, ThreadReport, label, site};
+use crate::threads::{Activity, Snapshot, ThreadDumps, ThreadReport, identity, label, site};
 
 const THREAD_DUMP: &str = "jdk.ThreadDump";
 /// Of those that wait for one lock and own none.
@@ -164,7 +164,7 @@ impl<'a> DumpExplorer<'a> {
             // Without ids, threads of one name are told apart by their order.
             let mut namesakes = FxHashMap::default();
             for (at, thread) in dump.threads.iter().enumerate() {
-                let identity = (&dump.process, thread.id, if thread.id.is_some() { "" } else { &*thread.name });
+                let identity = (&dump.process, identity(thread));
                 let earlier = *namesakes.entry(identity).and_modify(|count| *count += 1).or_insert(0);
                 let row = *known.entry((identity, earlier)).or_insert(rows.len());
                 rows.resize(rows.len().max(row + 1), Vec::new());
@@ -176,7 +176,7 @@ impl<'a> DumpExplorer<'a> {
             let seen = || row.iter().zip(&snapshots).filter_map(|(at, it)| Some(it.activities[(*at)?]));
             (std::cmp::Reverse(seen().filter(|activity| activity.is_blocked()).count()), seen().min())
         });
-        let report = ThreadReport { dumps: Vec::new(), ..dumps.report() };
+        let report = ThreadReport { dumps: Vec::new(), ..ThreadReport::of(&snapshots) };
         Self { report, dumps: snapshots.iter().map(Snapshot::counts).collect(), snapshots, rows }
     }
 
@@ -229,8 +229,7 @@ impl<'a> DumpExplorer<'a> {
         let position = dump.unwrap_or(self.snapshots.len().saturating_sub(1));
         let snapshot =
             self.snapshots.get(position).ok_or_else(|| Error::Invalid(format!("there is no dump {position}")))?;
-        let (graph, mut waiters) = (&snapshot.graph, BTreeMap::<LockId, BTreeSet<usize>>::new());
-        graph.contenders.iter().for_each(|(&thread, (lock, _))| _ = waiters.entry(*lock).or_default().insert(thread));
+        let (graph, waiters) = (&snapshot.graph, snapshot.graph.waiters());
         let mut shown: BTreeSet<_> = graph.contenders.values().filter_map(|(_, owner)| *owner).collect();
         let others = waiters.values().flat_map(|all| all.iter().filter(|thread| !shown.contains(thread)).take(WAITERS));
         shown.extend(others.copied().collect::<Vec<_>>());

@@ -99,6 +99,22 @@ impl Piece {
 }
 
 impl EventIndex {
+    /// There may be tens of millions of events, so each list is let go before the next is made.
+    fn of(mut pieces: Vec<Piece>, are_keys_whole: bool, threads: Vec<Option<String>>) -> Self {
+        if !are_keys_whole {
+            rank(&mut pieces);
+        }
+        let count = pieces.iter().map(|piece| piece.events.len()).sum();
+        let mut keyed: Vec<(i64, u32)> = Vec::with_capacity(count);
+        keyed.extend(pieces.iter_mut().flat_map(|piece| std::mem::take(&mut piece.keys)).zip(0..u32::MAX));
+        keyed.par_sort_by_key(|(key, _)| *key);
+        let order = keyed.iter().map(|(_, position)| *position).collect();
+        drop(keyed);
+        let mut events = Vec::with_capacity(count);
+        pieces.into_iter().for_each(|piece| events.extend(piece.events));
+        Self { events, order, threads }
+    }
+
     pub fn place(&self, position: u32) -> EventPlace {
         self.events[position as usize].place
     }
@@ -169,20 +185,7 @@ impl Explorer<'_> {
                 piece.keys.push(key);
             })
         });
-        let mut pieces: Vec<_> = pieces.into_iter().flatten().collect();
-        if !is_whole {
-            rank(&mut pieces);
-        }
-        let mut order: Vec<(i64, u32)> =
-            pieces.iter().flat_map(|piece| &piece.keys).copied().zip(0..u32::MAX).collect();
-        order.par_sort_by_key(|(key, _)| *key);
-        let mut events = Vec::with_capacity(order.len());
-        pieces.into_iter().for_each(|piece| events.extend(piece.events));
-        Ok(EventIndex {
-            events,
-            order: order.iter().map(|(_, position)| *position).collect(),
-            threads: threads.into_list(),
-        })
+        Ok(EventIndex::of(pieces.into_iter().flatten().collect(), is_whole, threads.into_list()))
     }
 }
 

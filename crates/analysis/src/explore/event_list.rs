@@ -9,12 +9,12 @@ use crate::query::{Cell, Column, Filter, Heading, Scope};
 use crate::secrets;
 
 /// The columns of a list of several types. The last holds each event's other fields.
-const MIXED: [(&str, &str); 5] = [
-    (TYPE, "Event Type"),
-    ("startTime", "Start Time"),
-    ("duration", "Duration"),
-    ("eventThread", "Event Thread"),
-    (REST, "Fields"),
+const MIXED: [(&str, &str, Unit); 5] = [
+    (TYPE, "Event Type", Unit::None),
+    ("startTime", "Start Time", Unit::TimeTicks),
+    ("duration", "Duration", Unit::Span(1)),
+    ("eventThread", "Event Thread", Unit::None),
+    (REST, "Fields", Unit::None),
 ];
 const TYPE: &str = Column::TYPE_NAME;
 const REST: &str = "eventType.fields";
@@ -74,21 +74,10 @@ impl Explorer<'_> {
     }
 
     fn columns(&self, is_one_type: bool, is_listed: &impl Fn(&Type) -> bool) -> Vec<(String, Heading)> {
-        let mut columns: Vec<(String, Heading)> = Vec::new();
         if !is_one_type {
-            let unit = |field| {
-                if field == "duration" {
-                    Unit::Span(1)
-                } else if field == "startTime" {
-                    Unit::TimeTicks
-                } else {
-                    Unit::None
-                }
-            };
-            return MIXED
-                .map(|(field, label)| (field.into(), Heading { label: label.into(), unit: unit(field) }))
-                .into();
+            return MIXED.map(|(field, label, unit)| (field.into(), Heading { label: label.into(), unit })).into();
         }
+        let mut columns: Vec<(String, Heading)> = Vec::new();
         for (metadata, ty) in self.recordings.all_types().filter(|(_, ty)| is_listed(ty)) {
             for field in &ty.fields {
                 if columns.iter().all(|(known, _)| *known != field.name) {
@@ -105,7 +94,7 @@ impl Explorer<'_> {
 
 fn cell(event: Object, column: &str) -> Vec<(String, Cell, Unit)> {
     let is_wanted = |field: &Field| match column {
-        REST => field.name != "stackTrace" && MIXED.iter().all(|(own, _)| *own != field.name),
+        REST => field.name != "stackTrace" && MIXED.iter().all(|(own, ..)| *own != field.name),
         _ => field.name == column,
     };
     if column == TYPE {

@@ -6,7 +6,8 @@ use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use jheft_heap::{Node, ObjectId, Strength};
+use jheft_heap::hprof::{ObjectKind, Type};
+use jheft_heap::{Contents, Node, ObjectId, Strength};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -122,17 +123,18 @@ impl<'a> HeapExplorer<'a> {
     }
 
     pub fn object(&self, address: &str, limit: usize) -> Result<PlacedObject, Error> {
-        let (tree, mut detail) = (&self.heap.tree, self.heap.object(address, limit)?);
+        let (tree, object) = (&self.heap.tree, self.heap.object_at(address)?);
+        let mut detail = self.heap.object(address, limit)?;
         let row = &mut detail.object;
         row.text = row.text.as_ref().filter(|_| self.values).map(|text| text.chars().take(LONGEST_TEXT).collect());
         if !self.values {
             row.fields.iter_mut().for_each(|field| field.text = None);
-            if row.class.strip_suffix("[]").is_some_and(is_primitive) {
+            if self.is_primitive_array(object) {
                 row.fields.clear();
             }
         }
         let (mut dominators, mut within) = (VecDeque::new(), tree.all());
-        if let Some(node) = tree.node_of(self.heap.object_at(address)?) {
+        if let Some(node) = tree.node_of(object) {
             while let Some(above) = tree.tops(within).find(|&top| tree.below(top).contains(&node)) {
                 dominators.drain(..usize::from(dominators.len() == DOMINATORS));
                 dominators.push_back(above);
@@ -141,6 +143,11 @@ impl<'a> HeapExplorer<'a> {
         }
         let dominators = dominators.into_iter().map(|node| self.heap.row(tree.object(node), Some(node)));
         Ok(PlacedObject { detail, dominators: dominators.collect() })
+    }
+
+    fn is_primitive_array(&self, object: ObjectId) -> bool {
+        let Some(Contents::Object(object, _)) = self.heap.graph.contents(object) else { return false };
+        matches!(object.kind, ObjectKind::Array(ty) if ty != Type::Reference)
     }
 
     fn below(&self, address: Option<&str>) -> Result<(Option<Node>, Range<Node>), Error> {
@@ -201,8 +208,4 @@ impl<'a> HeapExplorer<'a> {
         tiles.sort_by(|a, b| b.retained_bytes.cmp(&a.retained_bytes).then_with(|| a.class.cmp(&b.class)));
         tiles
     }
-}
-
-fn is_primitive(name: &str) -> bool {
-    matches!(name, "boolean" | "byte" | "char" | "short" | "int" | "long" | "float" | "double")
 }

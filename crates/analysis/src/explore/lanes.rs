@@ -1,12 +1,13 @@
 //! What each thread did over time.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jheft_profile::Unit;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::ledger::Account;
+use super::ledger::{Account, Ledger};
 use super::page::whole;
 use super::{Explorer, Page, Window};
 use crate::error::Error;
@@ -114,22 +115,27 @@ impl Explorer<'_> {
         let mut page = window.page(&lanes, |lane| lane.name.clone(), cell).map(Lane::clone);
 
         let timeline = self.recordings.empty_timeline(&scope, slices);
-        let rows: FxHashMap<_, _> = page.rows.iter().enumerate().map(|(row, lane)| (lane.name.as_str(), row)).collect();
-        let by_state = ledgers.iter().map(|ledger| {
-            let row_of: Vec<_> =
-                ledger.threads.iter().map(|name| rows.get(thread_label(name.as_deref())).copied()).collect();
-            let add = |slices: &mut Vec<f64>, sum, span| draw(&timeline, sum, span, slices);
-            ledger.total((&scope, &within), rows.len(), |_, account: Account| row_of[account.thread], add)
-        });
-        let by_state: Vec<_> = by_state.collect();
-        for (row, lane) in page.rows.iter_mut().enumerate() {
-            let longest = |slice: usize| {
-                let times = (0..).zip(&by_state).filter_map(|(state, rows)| Some((state, *rows[row].get(slice)?)));
-                times.filter(|(_, time)| *time > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(-1, |(state, _)| state)
-            };
-            lane.slices = (0..slices).map(longest).collect();
-        }
+        fill_slices(&mut page.rows, &ledgers, (&scope, &within), &timeline);
         Ok(Lanes { states, start_nanos: timeline.start_nanos, slice_nanos: timeline.slice_nanos, page })
+    }
+}
+
+/// `ledgers` has one for each state.
+fn fill_slices(lanes: &mut [Lane], ledgers: &[Arc<Ledger>], within: (&Scope, &ProfileRequest), timeline: &Timeline) {
+    let rows: FxHashMap<_, _> = lanes.iter().enumerate().map(|(row, lane)| (lane.name.as_str(), row)).collect();
+    let by_state = ledgers.iter().map(|ledger| {
+        let row_of: Vec<_> =
+            ledger.threads.iter().map(|name| rows.get(thread_label(name.as_deref())).copied()).collect();
+        let add = |slices: &mut Vec<f64>, sum, span| draw(timeline, sum, span, slices);
+        ledger.total(within, rows.len(), |_, account: Account| row_of[account.thread], add)
+    });
+    let by_state: Vec<_> = by_state.collect();
+    for (row, lane) in lanes.iter_mut().enumerate() {
+        let longest = |slice: usize| {
+            let times = (0..).zip(&by_state).filter_map(|(state, rows)| Some((state, *rows[row].get(slice)?)));
+            times.filter(|(_, time)| *time > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(-1, |(state, _)| state)
+        };
+        lane.slices = (0..timeline.weights.len()).map(longest).collect();
     }
 }
 

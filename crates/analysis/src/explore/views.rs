@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use jheft_jfr::{Field, Metadata, Type};
+
 use super::{Explorer, Page, Window};
 use crate::error::Error;
 use crate::query::{Cell, Filter};
@@ -16,24 +18,7 @@ impl Explorer<'_> {
         self.views.get((name, filter), || {
             let (mut table, events) = (self.recordings.view(view, filter)?, view.events());
             for (metadata, ty) in self.recordings.all_types().filter(|(_, ty)| events.contains(&ty.name)) {
-                let column = |field: usize| {
-                    let label = metadata.label(&ty.fields[field].annotations).unwrap_or(&ty.fields[field].name);
-                    table.columns.iter().position(|column| column.label == label)
-                };
-                for (field, at) in (0..ty.fields.len()).filter_map(|field| Some((&ty.fields[field], column(field)?))) {
-                    let key = match Showing::of(ty, field) {
-                        Showing::Masked => continue,
-                        Showing::Hidden => None,
-                        Showing::ByKey(key) => column(key),
-                    };
-                    for row in &mut table.rows {
-                        if matches!(row[at], Cell::Text(_))
-                            && key.is_none_or(|key| secrets::is_secret_name(&row[key].text()))
-                        {
-                            row[at] = Cell::Text(secrets::MASK.into());
-                        }
-                    }
-                }
+                table.hide_secrets(metadata, ty);
             }
             Ok(table)
         })
@@ -41,6 +26,26 @@ impl Explorer<'_> {
 }
 
 impl ViewTable {
+    /// In the columns that show fields of this event type.
+    fn hide_secrets(&mut self, metadata: &Metadata, ty: &Type) {
+        let column = |field: &Field| {
+            let label = metadata.label(&field.annotations).unwrap_or(&field.name);
+            self.columns.iter().position(|column| column.label == label)
+        };
+        for (field, at) in ty.fields.iter().filter_map(|field| Some((field, column(field)?))) {
+            let key = match Showing::of(ty, field) {
+                Showing::Masked => continue,
+                Showing::Hidden => None,
+                Showing::ByKey(key) => column(&ty.fields[key]),
+            };
+            for row in self.rows.iter_mut().filter(|row| matches!(row[at], Cell::Text(_))) {
+                if key.is_none_or(|key| secrets::is_secret_name(&row[key].text())) {
+                    row[at] = Cell::Text(secrets::MASK.into());
+                }
+            }
+        }
+    }
+
     /// Sorts by a column's position.
     pub fn page(&self, window: &Window) -> Page<&Vec<Cell>> {
         let text = |row: &Vec<Cell>| row.iter().map(Cell::text).collect::<Vec<_>>().join(" ");

@@ -1,19 +1,18 @@
 //! All that is known about one JVM, as the rules see it.
 
 use std::ops::Deref;
-use std::path::Path;
 
 use jheft_profile::{Profile, ProfileBuilder, Unit, Weight};
 
 use super::HeapFacts;
 use super::code::Code;
-use super::finding::{Focus, More};
+
 use super::recorded::{Recorded, Wanted};
 use super::sites::Site;
 use super::stacks::{Sought, Stack, Stacks};
 use super::waits::Waits;
-use super::words::quoted;
-use crate::threads::ThreadReport;
+
+use crate::threads::{Activity, StackGroup, ThreadReport};
 use crate::weights::ProfileKind;
 
 pub(super) const CPU: Wanted = Wanted::profile(ProfileKind::Cpu);
@@ -67,12 +66,31 @@ pub(super) struct Case<'a> {
     pub worker_seconds: f64,
 }
 
+impl Dumps<'_> {
+    /// The groups of threads that are neither idle nor asleep.
+    pub fn working(&self) -> impl Iterator<Item = &StackGroup> {
+        self.report.stacks.iter().filter(|group| group.activity <= Activity::Running)
+    }
+
+    pub fn working_threads(&self) -> usize {
+        self.working().map(|group| group.count).sum()
+    }
+}
+
 impl Deref for Case<'_> {
     type Target = Recorded;
 
     fn deref(&self) -> &Recorded {
         self.recorded
     }
+}
+
+/// What the JVM used beside its collector and compiler, as far as the `sampled` cores bear that out.
+fn program_cores_of(recorded: &Recorded, sampled: f64) -> f64 {
+    let is_exact = recorded.is_partial || recorded.profile(CPU).is_some_and(|weighed| weighed.is_cpu_time);
+    let Some(used) = recorded.used_cores().filter(|_| !is_exact) else { return sampled };
+    let own = used * (1.0 - recorded.paused_share()) - recorded.compiling_share();
+    own.max(sampled.min(used)).min(sampled / LEAST_SAMPLED)
 }
 
 impl<'a> Case<'a> {
@@ -106,19 +124,14 @@ impl<'a> Case<'a> {
         case.cpu_sites =
             merged.as_ref().map_or_else(|| case.sites(CPU), |it| Stacks::new(it, false, code).sites(SITES, |_| true));
         (case.alloc_sites, case.waits) = (case.sites(ALLOC), Waits::of(&case));
-        let sampled =
-            merged.map_or(case.sampled_cores(), |profile| case.per_second(profile.total().amount as f64 / 1e9));
-        let is_exact = recorded.is_partial || recorded.profile(CPU).is_some_and(|weighed| weighed.is_cpu_time);
-        case.program_cores = match case.used_cores().filter(|_| !is_exact) {
-            Some(used) => (used * (1.0 - case.paused_share()) - case.compiling_share())
-                .clamp(sampled.min(used), sampled / LEAST_SAMPLED),
-            None => sampled,
-        };
+        let sampled = merged.map_or(case.sampled_cores(), |it| case.per_second(it.total().amount as f64 / 1e9));
+        case.program_cores = program_cores_of(recorded, sampled);
         let running = case.program_cores + case.paused_share() * case.program_cores.max(1.0);
         case.worker_seconds = (running * case.seconds + case.waits.seconds).max(case.seconds).max(f64::MIN_POSITIVE);
         case
     }
 
+    /// The CPU profile together with the native methods that compute, if there are any.
     fn with_native_work(&self) -> Option<Profile> {
         let (java, native) = (self.profile(CPU).filter(|it| !it.is_cpu_time)?, &self.profile(IN_NATIVE)?.profile);
         let computes: Vec<_> =
@@ -149,7 +162,11 @@ impl<'a> Case<'a> {
     }
 
     pub fn site(&self, wanted: Wanted) -> Option<Site> {
-        self.sites(wanted).into_iter().next()
+        self.site_where(wanted, |_| true)
+    }
+
+    pub fn site_where(&self, wanted: Wanted, keep: impl Fn(&Stack) -> bool) -> Option<Site> {
+        self.stacks_of(wanted)?.sites(1, keep).pop()
     }
 
     /// The application method that, by any samples, most often calls one of these.
@@ -158,56 +175,5 @@ impl<'a> Case<'a> {
         let heaviest =
             |wanted| self.sites_where(wanted, |stack| stack.has(&frames)).into_iter().find(|site| site.is_application);
         [ALLOC, CPU, WALL].into_iter().find_map(heaviest)
-    }
-
-    /// A command on the recording, and the page with the same.
-    pub fn more(&self, command: &str, options: &str, page: &'static str) -> More {
-        More(
-            format!("jheft {command} {} {options}", self.arguments).trim_end().into(),
-            Focus { page, ..Focus::default() },
-        )
-    }
-
-    pub fn more_of(&self, wanted: Wanted, site: Option<&Site>) -> More {
-        let what = match wanted.kind() {
-            Some(kind) => format!("-p {}", kind.name()),
-            None => format!("--event {}", wanted.event().unwrap_or_default()),
-        };
-        let how = site.map_or("--by site".into(), |site| format!("--callers {}", quoted(&site.frame)));
-        let More(command, focus) =
-            self.more("top", &format!("{what} {how}"), if wanted.kind().is_some() { "profiles" } else { "events" });
-        let event = wanted.event().filter(|_| wanted.kind().is_none()).map(str::to_owned);
-        More(command, Focus { profile: wanted.kind(), event, ..focus })
-    }
-
-    pub fn more_events(&self, event: &str) -> More {
-        let More(command, focus) = self.more(&format!("view {event}"), "", "events");
-        More(command, Focus { event: Some(format!("jdk.{event}")), ..focus })
-    }
-
-    pub fn more_gc(&self) -> More {
-        self.more("gc", "", "gc")
-    }
-
-    pub fn more_threads(&self, dumps: &Dumps) -> More {
-        let mut files: Vec<_> = dumps.report.dumps.iter().map(|dump| dump.file).collect();
-        files.dedup();
-        More(format!("jheft threads {}", arguments(&files)), Focus { page: "threads", ..Focus::default() })
-    }
-}
-
-/// Files for a command line. One in an archive goes by the archive, and many by their folder.
-pub(super) fn arguments(files: &[&str]) -> String {
-    const MOST: usize = 5;
-    let on_disk =
-        files.iter().map(|file| Path::new(file).ancestors().find(|path| path.is_file()).unwrap_or(Path::new(file)));
-    let mut paths: Vec<_> = on_disk.collect();
-    paths.dedup();
-    let folder = paths
-        .first()
-        .and_then(|first| first.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder))));
-    match folder.filter(|folder| paths.len() > MOST && !folder.as_os_str().is_empty()) {
-        Some(folder) => quoted(&folder.to_string_lossy()),
-        None => paths.iter().map(|path| quoted(&path.to_string_lossy())).collect::<Vec<_>>().join(" "),
     }
 }

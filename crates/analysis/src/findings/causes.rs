@@ -6,12 +6,14 @@ pub(crate) struct Cause {
     pub advice: &'static str,
     /// Work that a healthy hot path never does, so that less of it makes a warning.
     pub is_waste: bool,
+    /// It makes exceptions for its own ends, so they are its symptom and not its cause.
+    pub makes_exceptions: bool,
     /// The beginnings of frames.
     pub frames: &'static [&'static str],
 }
 
 const fn waste(does: &'static str, advice: &'static str, frames: &'static [&'static str]) -> Cause {
-    Cause { does, advice, is_waste: true, frames }
+    Cause { does, advice, is_waste: true, makes_exceptions: false, frames }
 }
 
 const fn habit(does: &'static str, advice: &'static str, frames: &'static [&'static str]) -> Cause {
@@ -37,10 +39,11 @@ pub(super) const CAUSES: &[Cause] = &[
         &["java.lang.Class.getMethod", "java.lang.Class.getDeclared", "java.lang.Class.getField", "java.lang.Class.getConstructor",
           "java.lang.Class.forName", "java.lang.reflect.Method.", "java.lang.reflect.Field.", "java.lang.reflect.Constructor.",
           "java.lang.reflect.AccessibleObject.", "java.lang.invoke.MethodHandles$Lookup.find", "java.beans.Introspector."]),
-    waste("logs",
+    // A logger makes exceptions to find its caller.
+    Cause { makes_exceptions: true, ..waste("logs",
         "Log less on this path: raise the level, guard costly messages, leave the caller's location out of the layout, or append asynchronously.",
         &["java.util.logging.", "org.slf4j.", "ch.qos.logback.", "org.apache.log4j.", "org.apache.logging.", "org.jboss.logmanager.",
-          "java.io.PrintStream.print"]),
+          "java.io.PrintStream.print"]) },
     waste("fills in stack traces", "Return a value for an expected outcome instead of throwing, and do not walk the stack on this path.",
         &["java.lang.Throwable.", "java.lang.Thread.getStackTrace", "java.lang.StackWalker."]),
     waste("searches a list from end to end",

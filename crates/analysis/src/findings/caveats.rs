@@ -1,5 +1,7 @@
 //! What is wrong with the measurement, and how to record better.
 
+use std::collections::BTreeSet;
+
 use jheft_profile::Frame;
 
 use super::case::{CPU, Case};
@@ -43,6 +45,13 @@ pub(crate) fn limited_compilation(recorded: &Recorded) -> Option<Caveat> {
     ))
 }
 
+pub(super) fn incomplete_recording(recordings: &Recordings) -> Option<Caveat> {
+    let advice =
+        "If nobody cut or copied it early, the JVM died or was killed: see its log, for an OutOfMemoryError above all.";
+    let damage = recordings.files().iter().find_map(|file| file.damage())?;
+    Some(Caveat::new("incomplete-recording", damage, advice))
+}
+
 fn cold_start(recorded: &Recorded) -> Option<Caveat> {
     let age = time(recorded.age_seconds().filter(|_| recorded.is_cold())?);
     let title = format!("A cold start: the JVM was {age} old, and still loading classes and compiling");
@@ -64,8 +73,12 @@ pub(crate) fn busy_host(recorded: &Recorded) -> Option<Caveat> {
     ))
 }
 
+fn cpu_samples(case: &Case) -> u64 {
+    case.profile(CPU).map_or(0, |weighed| weighed.profile.total().samples)
+}
+
 fn few_samples(case: &Case) -> Option<Caveat> {
-    let samples = case.profile(CPU).map_or(0, |weighed| weighed.profile.total().samples);
+    let samples = cpu_samples(case);
     let title =
         format!("Too few samples: {} cannot rank methods with any certainty", counted(samples as usize, "CPU sample"));
     (samples < FEWEST_SAMPLES)
@@ -83,42 +96,26 @@ fn truncated_stacks(case: &Case) -> Option<Caveat> {
     })
 }
 
-fn lost_events(case: &Case) -> impl Iterator<Item = Caveat> {
-    let sum =
-        |event, field| Some(case.series(event, field).iter().map(|(_, it)| it).sum::<f64>()).filter(|&sum| sum > 0.0);
-    let dropped = sum("DataLoss", "amount").map(|amount| {
-        (
-            format!("The recorder lost {} of events", bytes(amount)),
-            "Record fewer events, or raise -XX:FlightRecorderOptions=memorysize.".into(),
-        )
-    });
-    let taken = case.profile(CPU).map_or(0.0, |weighed| weighed.profile.total().samples as f64);
-    let unsampled =
-        sum("CPUTimeSamplesLost", "lostSamples").filter(|&lost| lost > (taken / 20.0).max(20.0)).map(|lost| {
-            (
-                format!("{} CPU-time samples were lost, so CPU times are too low", number(lost)),
-                "Sample less often: jdk.CPUTimeSample#throttle=20ms.".into(),
-            )
-        });
-    let mut throttled: Vec<_> = case
-        .profiles
-        .iter()
-        .filter(|(_, it)| it.profile.total().samples >= 50)
-        .flat_map(|(_, it)| &it.throttled)
-        .collect();
-    throttled.sort();
-    throttled.dedup();
-    let throttled = throttled.into_iter().map(|event| {
-        (
-            format!("The JDK throttled {}, so some of those events are missing", code(event)),
-            format!("{event}#throttle=off keeps them all."),
-        )
-    });
-    dropped
-        .into_iter()
-        .chain(unsampled)
-        .chain(throttled)
-        .map(|(title, advice): (String, String)| Caveat::new("lost-events", title, advice))
+fn lost_events(case: &Case) -> Vec<Caveat> {
+    let sum = |event, field| case.series(event, field).iter().map(|(_, it)| it).sum::<f64>();
+    let mut caveats = Vec::new();
+    let mut add = |title: String, advice: &str| caveats.push(Caveat::new("lost-events", title, advice));
+    let dropped = sum("DataLoss", "amount");
+    if dropped > 0.0 {
+        let advice = "Record fewer events, or raise -XX:FlightRecorderOptions=memorysize.";
+        add(format!("The recorder lost {} of events", bytes(dropped)), advice);
+    }
+    let unsampled = sum("CPUTimeSamplesLost", "lostSamples");
+    if unsampled > (cpu_samples(case) as f64 / 20.0).max(20.0) {
+        let advice = "Sample less often: jdk.CPUTimeSample#throttle=20ms.";
+        add(format!("{} CPU-time samples were lost, so CPU times are too low", number(unsampled)), advice);
+    }
+    let large = case.profiles.iter().filter(|(_, it)| it.profile.total().samples >= 50);
+    for event in large.flat_map(|(_, it)| &it.throttled).collect::<BTreeSet<_>>() {
+        let advice = format!("{event}#throttle=off keeps them all.");
+        add(format!("The JDK throttled {}, so some of those events are missing", code(event)), &advice);
+    }
+    caveats
 }
 
 fn heavy_recording(recordings: &Recordings) -> Option<Caveat> {
@@ -135,19 +132,12 @@ fn heavy_recording(recordings: &Recordings) -> Option<Caveat> {
 
 fn events_off(recordings: &Recordings) -> Option<Caveat> {
     let off: Vec<_> = SUBJECTS.iter().filter(|(kind, _)| !recordings.records(*kind)).collect();
-    let (settings, partly) = (
-        recordings.settings().of_run(0),
-        [ProfileKind::Lock, ProfileKind::Io].into_iter().filter(|kind| recordings.records(*kind)),
-    );
+    let settings = recordings.settings().of_run(0);
+    let partly = [ProfileKind::Lock, ProfileKind::Io].into_iter().filter(|kind| recordings.records(*kind));
     let is_off = |event: &&str| {
         matches!(settings.history(event, "enabled"), [(_, value)] if value == "false") && !recordings.has_events(event)
     };
-    let events: Vec<_> = partly
-        .flat_map(ProfileKind::events)
-        .filter(is_off)
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .collect();
+    let events: BTreeSet<_> = partly.flat_map(ProfileKind::events).filter(is_off).collect();
     let subjects: Vec<_> = off.iter().map(|(_, subject)| *subject).chain(events.iter().copied()).collect();
     let advice = match off[..] {
         [] if events.is_empty() => return None,
@@ -166,7 +156,7 @@ fn events_off(recordings: &Recordings) -> Option<Caveat> {
 fn inexact_frames(case: &Case, findings: &[Finding]) -> Option<Caveat> {
     // Other profilers switch the option on themselves, and record no heap configuration.
     let is_blind = case.profile(CPU).is_some()
-        && case.setting("GCHeapConfiguration", "maxSize").is_some()
+        && case.heap_limit().is_some()
         && !case.options().any(|option| option == "-XX:+DebugNonSafepoints");
     let is_at_stake = findings.iter().any(|it| it.rule == "cpu-hot-spot" && it.severity > Severity::Info)
         && case.cpu_sites.first().is_some_and(|site| site.cause.is_none());
@@ -193,7 +183,7 @@ pub(super) fn of(case: &Case, recordings: Option<&Recordings>, findings: &[Findi
         caveats.extend(
             [inexact_frames(case, findings), heavy_recording(recordings), truncated_stacks(case)].into_iter().flatten(),
         );
-        caveats.extend(lost_events(case).chain(events_off(recordings)));
+        caveats.extend(lost_events(case).into_iter().chain(events_off(recordings)));
     } else if case.dumps.iter().any(|dumps| dumps.report.dumps.len() == 1) {
         let advice = "Take three, some seconds apart: `jheft dump threads` does.";
         caveats.push(Caveat::new("few-samples", "One thread dump shows one moment, which may not be typical", advice));

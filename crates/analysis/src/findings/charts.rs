@@ -54,34 +54,22 @@ pub(super) fn charts(recorded: &Recorded) -> Vec<Chart> {
         points.sort_by_key(|point| point.0);
         points
     };
-    let charts = [
-        (
-            "CPU load",
-            "share",
-            vec![series("JVM", recorded.loads()), series("Machine", recorded.series("CPULoad", "machineTotal"))],
-        ),
-        (
-            "Heap",
-            "bytes",
-            vec![
-                series("Before GC", by_collection(|it| it.heap_before_bytes)),
-                series("After GC", by_collection(|it| it.heap_after_bytes)),
-            ],
-        ),
-        ("GC pauses", "nanoseconds", vec![series("Paused", by_collection(|it| Some(it.pause_nanos)))]),
-        ("Threads", "threads", vec![series("Alive", recorded.series("JavaThreadStatistics", "activeCount"))]),
-    ];
     let utc_offset_seconds = recorded.run.as_ref().map_or(0, |run| run.utc_offset_seconds);
-    let drawable = charts.into_iter().filter(|(.., series)| series[0].points.len() > 1);
-    drawable
-        .map(|(title, unit, series)| Chart {
-            title,
-            unit,
-            style: if unit == "nanoseconds" { "bars" } else { "line" },
-            utc_offset_seconds,
-            series,
-        })
-        .collect()
+    let line = |title, unit, series| Chart { title, unit, style: "line", utc_offset_seconds, series };
+    let load = vec![series("JVM", recorded.loads()), series("Machine", recorded.series("CPULoad", "machineTotal"))];
+    let heap = vec![
+        series("Before GC", by_collection(|it| it.heap_before_bytes)),
+        series("After GC", by_collection(|it| it.heap_after_bytes)),
+    ];
+    let pauses = vec![series("Paused", by_collection(|it| Some(it.pause_nanos)))];
+    let threads = vec![series("Alive", recorded.series("JavaThreadStatistics", "activeCount"))];
+    let charts = [
+        line("CPU load", "share", load),
+        line("Heap", "bytes", heap),
+        Chart { style: "bars", ..line("GC pauses", "nanoseconds", pauses) },
+        line("Threads", "threads", threads),
+    ];
+    charts.into_iter().filter(|chart| chart.series[0].points.len() > 1).collect()
 }
 
 impl Recordings {

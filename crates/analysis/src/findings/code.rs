@@ -76,6 +76,11 @@ impl Code {
     }
 }
 
+/// The `count` frames of a thread dump's stack that are nearest to its leaf.
+pub(super) fn innermost(frames: &[String], count: usize) -> &[String] {
+    &frames[..frames.len().min(count)]
+}
+
 pub(super) fn without_line(frame: &str) -> &str {
     frame.split(':').next().unwrap_or_default()
 }

@@ -124,6 +124,16 @@ impl Finding {
         Self { severity, ..self }
     }
 
+    /// Orders it among those of its severity, without claiming a cost.
+    pub(super) fn weighing(self, weight: f64) -> Self {
+        Self { weight, ..self }
+    }
+
+    /// For what is not proven, however much it would cost.
+    pub(super) fn at_most_warning(self) -> Self {
+        Self { severity: self.severity.min(Severity::Warning), ..self }
+    }
+
     /// What stops the program altogether comes before any cost.
     pub(super) fn fatal(self) -> Self {
         Self { severity: Severity::Critical, weight: 2.0, ..self }

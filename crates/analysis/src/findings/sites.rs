@@ -149,6 +149,14 @@ impl Site {
         self.reason.as_ref().map_or_else(|| self.name(), |reason| format!("{} → {}", self.name(), method(reason)))
     }
 
+    /// By its cause or, without one, by what `otherwise` says of the method.
+    pub fn hypothesis(&self, otherwise: &str) -> String {
+        match self.cause {
+            Some(cause) => format!("{} {}. {}", self.name(), cause.does, cause.advice),
+            None => format!("{} {otherwise}", self.name()),
+        }
+    }
+
     pub fn called_from(&self) -> String {
         let place = |caller: &String| if source_method(caller) != *caller { "a lambda in " } else { "" };
         self.caller
@@ -162,6 +170,10 @@ impl Site {
 
     pub fn seconds(&self) -> f64 {
         self.amount / 1e9
+    }
+
+    pub fn mean_seconds(&self) -> f64 {
+        self.seconds() / self.samples as f64
     }
 }
 
@@ -179,4 +191,9 @@ impl Finding {
         self.near.extend(self.method.clone());
         self
     }
+}
+
+/// Ends a title about memory, if the site is known.
+pub(super) fn allocated_in(site: Option<&Site>) -> String {
+    site.map(|site| format!(", allocated in {}", site.name())).unwrap_or_default()
 }

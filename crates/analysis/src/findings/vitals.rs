@@ -2,6 +2,7 @@
 
 use jheft_profile::Unit;
 
+use super::code::Code;
 use super::readings::Wish;
 use super::recorded::{Recorded, Wanted};
 use crate::load::jvm_load;
@@ -13,7 +14,7 @@ pub(crate) const FAILURES: &[Wish] =
     &[("Shutdown", &["reason"]), ("DumpReason", &["reason"]), ("ThreadDump", &["result"])];
 
 /// Until this age a JVM may still be warming up.
-const YOUNG_SECONDS: f64 = 120.0;
+pub(super) const YOUNG_SECONDS: f64 = 120.0;
 
 pub(crate) fn is_debugger_option(option: &str) -> bool {
     option.starts_with("-Xrunjdwp")
@@ -24,6 +25,26 @@ impl Recorded {
     /// The cores that the JVM may use.
     pub(crate) fn cores(&self) -> Option<f64> {
         self.setting("ContainerConfiguration", "effectiveCpuCount").or(self.setting("CPUInformation", "hwThreads"))
+    }
+
+    /// The most that the heap may grow to.
+    pub(crate) fn heap_limit(&self) -> Option<f64> {
+        self.setting("GCHeapConfiguration", "maxSize")
+    }
+
+    /// That of its container, or else of its machine.
+    pub(super) fn memory_limit(&self) -> Option<f64> {
+        self.setting("ContainerConfiguration", "memoryLimit").or(self.setting("PhysicalMemory", "totalSize"))
+    }
+
+    /// Bytes a second, by the heap's growth between collections.
+    pub(crate) fn allocation_rate(&self) -> Option<f64> {
+        self.gc.as_ref()?.allocated_bytes_per_second
+    }
+
+    /// `app` names the application's packages; they are guessed from the main class if it is empty.
+    pub(crate) fn code(&self, app: &[String]) -> Code {
+        Code::new(app, self.run.as_ref().and_then(|run| run.main.as_deref()))
     }
 
     /// Its shares of the whole machine, by time.
@@ -61,6 +82,10 @@ impl Recorded {
             self.profile(Wanted::profile(ProfileKind::Cpu)).filter(|it| it.is_cpu_time).map(|_| self.sampled_cores())
         };
         self.load().zip(machine).map(|(load, cores)| load * cores).or_else(by_samples).or_else(by_threads)
+    }
+
+    pub(crate) fn cpu_nanos(&self) -> Option<f64> {
+        self.used_cores().map(|cores| cores * self.seconds * 1e9)
     }
 
     pub(super) fn paused_share(&self) -> f64 {

@@ -1,7 +1,7 @@
 //! Which waits hold work up, and which are only a thread's way of waiting for work.
 
 use super::case::{Case, IN_NATIVE, IO, LOCK, WALL};
-use super::code::{Code, Owner, source_method, without_line};
+use super::code::{Owner, innermost, source_method, without_line};
 use super::recorded::{Recorded, Wanted};
 use super::sites::Site;
 use super::stacks::{Sought, Stack, Stacks};
@@ -72,13 +72,14 @@ fn is_contention<'a>(stacks: impl Iterator<Item = Stack<'a>>) -> impl Fn(&Stack)
 
 pub(crate) fn contended_nanos(recorded: &Recorded) -> f64 {
     let Some(locks) = recorded.profile(LOCK) else { return 0.0 };
-    let code = Code::new(&[], None);
+    let code = recorded.code(&[]);
     let stacks = Stacks::new(&locks.profile, LOCK.has_threads(), &code);
     stacks.iter().filter(is_contention(stacks.iter())).map(|stack| stack.weight.amount as f64).sum()
 }
 
-pub(super) fn is_socket_frame(frame: &str) -> bool {
-    SOCKETS.iter().any(|start| frame.starts_with(start))
+/// Of a thread dump's stack.
+pub(super) fn is_in_socket_call(frames: &[String]) -> bool {
+    innermost(frames, 6).iter().any(|frame| SOCKETS.iter().any(|start| frame.starts_with(start)))
 }
 
 /// Of a thread dump's stack in a socket call, with the method that is blamed for it.
@@ -107,7 +108,7 @@ fn socket_sites(case: &Case) -> Vec<Site> {
             || is_serving(&site.method)
             || site.stack.iter().map(|it| source_method(it)).any(|it| accepts(&it));
         let is_jdks = !jheft_profile::is_site(&site.frame);
-        is_jdks || site.seconds() / site.samples as f64 > LONGEST_ANSWER_SECONDS || is_server && !is_to_a_service
+        is_jdks || site.mean_seconds() > LONGEST_ANSWER_SECONDS || is_server && !is_to_a_service
     };
     case.sites(HOSTS).into_iter().filter(|site| !is_idle(site)).collect()
 }

@@ -1,9 +1,10 @@
 //! Garbage collections. An id is a group of events: any of them may be missing, and any may come more than once.
 
 mod detail;
+mod live_set;
 mod totals;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -11,8 +12,9 @@ use crate::error::Error;
 use crate::query::{Cell, Column, Filter, Query, Scope, Source};
 use crate::recordings::Recordings;
 pub use detail::{Detail, OtherEvent, Phase, Work};
-pub(crate) use totals::live_points;
-pub use totals::{LiveSet, Pauses, Stalls, Totals};
+pub use live_set::LiveSet;
+pub(crate) use live_set::live_points;
+pub use totals::{Pauses, Stalls, Totals};
 
 const COLLECTION: &str = "jdk.GarbageCollection";
 const YOUNG: [&str; 2] = ["jdk.YoungGarbageCollection", "jdk.ZYoungGarbageCollection"];
@@ -56,6 +58,9 @@ pub struct Collection {
     /// The JVM's own sum, which also covers pauses that have no event.
     #[serde(skip)]
     sum_of_pauses: i64,
+    /// That of `pauses`.
+    #[serde(skip)]
+    sum_of_listed: i64,
     /// Each time with the heap's use then.
     #[serde(skip)]
     heap: Vec<(i64, i64)>,
@@ -125,7 +130,10 @@ impl Collection {
                 self.duration_nanos = Some(self.duration_nanos.unwrap_or(0).saturating_add(duration_nanos));
                 self.sum_of_pauses = self.sum_of_pauses.saturating_add(sum_of_pauses.integer().unwrap_or(0));
             }
-            PAUSE => self.pauses.push(part),
+            PAUSE => {
+                self.sum_of_listed = self.sum_of_listed.saturating_add(duration_nanos);
+                self.pauses.push(part);
+            }
             HEAP => {
                 self.heap.extend(heap_used.integer().map(|used| (start_nanos, used)));
                 if is_after {
@@ -144,7 +152,7 @@ impl Collection {
             young if YOUNG.contains(&young) => self.young.push(part),
             _ => self.old.push(part),
         }
-        let listed = self.pauses.iter().fold(0, |sum: i64, pause| sum.saturating_add(pause.duration_nanos));
+        let listed = self.sum_of_listed;
         // The JVM rounds its sum once, and each pause on its own.
         self.pause_nanos = if self.sum_of_pauses > listed.saturating_add(1000) { self.sum_of_pauses } else { listed };
     }
@@ -175,15 +183,8 @@ impl Recordings {
         }
         let is_choosy = !Filter { from: None, to: None, run: None, ..filter.clone() }.is_empty();
         if is_choosy {
-            let query = Query {
-                sources: vec![Source::all_of(COLLECTION)],
-                columns: [Column::RUN, "gcId"].map(Column::key).into(),
-                each_event: false,
-            };
-            let chosen = self.query(&query, filter)?.rows;
-            collections.retain(|&(run, id), _| {
-                chosen.binary_search(&vec![Cell::Integer(run as i128), Cell::Integer(id.into())]).is_ok()
-            });
+            let chosen = self.chosen_collections(filter)?;
+            collections.retain(|key, _| chosen.contains(key));
         }
         let scope = Scope::new(self, filter, |ty| ty.name == COLLECTION)?;
         // Profilers write heap summaries too, which tell nothing of a collection. A range takes what began in it.
@@ -204,6 +205,14 @@ impl Recordings {
             collections,
             runs,
         })
+    }
+
+    /// The run and id of each collection whose own event passes.
+    fn chosen_collections(&self, filter: &Filter) -> Result<BTreeSet<(usize, i64)>, Error> {
+        let columns = [Column::RUN, "gcId"].map(Column::key).into();
+        let query = Query { sources: vec![Source::all_of(COLLECTION)], columns, each_event: false };
+        let rows = self.query(&query, filter)?.rows;
+        Ok(rows.iter().filter_map(|row| Some((row[0].integer()? as usize, row[1].integer()?))).collect())
     }
 }
 

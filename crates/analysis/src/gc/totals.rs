@@ -4,16 +4,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::Collection;
+use super::{Collection, LiveSet};
 use crate::query::{Scope, percentile};
 
-/// The live set is the floor of the heap's use, so its trend runs from the lowest point of the first such part to
-/// that of the last.
-const TREND_PARTS: usize = 4;
-/// Only some young collections come near the floor, so a part needs several.
-const FEWEST_YOUNG_PER_PART: usize = 5;
-
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Totals {
     pub run: usize,
@@ -32,7 +26,7 @@ pub struct Totals {
     pub allocation_stalls: Stalls,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Pauses {
     pub count: usize,
@@ -43,17 +37,7 @@ pub struct Pauses {
     pub max_nanos: i64,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct LiveSet {
-    pub first_bytes: i64,
-    pub last_bytes: i64,
-    pub bytes_per_second: f64,
-    /// Otherwise the figures come from young collections, and hold old garbage too.
-    pub after_whole_heap_collections: bool,
-}
-
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Stalls {
     pub count: usize,
@@ -160,51 +144,4 @@ fn promoted_bytes(collections: &[Collection]) -> Option<i64> {
             .reduce(i64::saturating_add)
     };
     collections.iter().filter(is_young).filter_map(growth).reduce(i64::saturating_add).or_else(by_heap)
-}
-
-/// The heap's use after each collection of the whole of it or, where those are few, after every one; and which it is.
-pub(crate) fn live_points(collections: &[Collection]) -> (Vec<(i64, i64)>, bool) {
-    let after = |collection: &Collection| Some((collection.start_nanos, collection.heap_after_bytes?));
-    // G1's concurrent cycle only marks; the mixed collections after it free the old generation.
-    let is_whole = |it: &&Collection| {
-        it.name.as_deref().is_some_and(|name| name != "G1Old" && (!it.old.is_empty() || it.young.is_empty()))
-    };
-    match collections.iter().filter(is_whole).filter_map(after).collect::<Vec<_>>() {
-        points if points.len() >= 3 => (points, true),
-        _ => (collections.iter().filter_map(after).collect(), false),
-    }
-}
-
-impl LiveSet {
-    fn of(collections: &[Collection]) -> Option<Self> {
-        let (points, after_whole_heap_collections) = live_points(collections);
-        let fewest = if after_whole_heap_collections { 1 } else { FEWEST_YOUNG_PER_PART.min(points.len() / 2).max(1) };
-        let parts = (points.len() / fewest).clamp(1, TREND_PARTS);
-        let part = |index: usize| &points[index * points.len() / parts..(index + 1) * points.len() / parts];
-        let floors: Vec<_> = (0..parts).filter_map(|index| part(index).iter().min_by_key(|point| point.1)).collect();
-        let &[first, .., last] = floors.as_slice() else { return None };
-        let bytes_per_second = (last.1 as f64 - first.1 as f64) * 1e9 / last.0.saturating_sub(first.0) as f64;
-        (last.0 > first.0).then_some(Self {
-            first_bytes: first.1,
-            last_bytes: last.1,
-            bytes_per_second,
-            after_whole_heap_collections,
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_live_set_follows_the_floor_of_a_sawtooth() {
-        let young = |second: i64| Collection {
-            start_nanos: second * 1_000_000_000,
-            heap_after_bytes: Some(1000 + 10 * second + 500 * (second % 5)),
-            ..Collection::default()
-        };
-        let live_set = LiveSet::of(&(0..40).map(young).collect::<Vec<_>>()).unwrap();
-        assert!((live_set.bytes_per_second - 10.0).abs() < 1e-6 && live_set.first_bytes == 1000);
-    }
 }

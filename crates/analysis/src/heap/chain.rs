@@ -18,7 +18,7 @@ pub struct Chain {
     pub path_to_root: Vec<Step>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Step {
     pub class: String,
     /// By which it refers to the next step.
@@ -27,6 +27,24 @@ pub struct Step {
     pub is_static: bool,
     /// How many objects the step stands for.
     pub repeats: usize,
+    /// Where the field is a local variable, its method.
+    #[serde(skip)]
+    pub local_in: Option<String>,
+}
+
+/// Objects of one class that refer to each other in turn.
+struct Run {
+    first: ObjectId,
+    last: ObjectId,
+    length: usize,
+}
+
+impl Chain {
+    /// The same classes and fields, however often each is repeated.
+    fn is_like(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|chain| chain.path_to_root.iter().map(|step| (&step.class, &step.field)));
+        own.eq(other)
+    }
 }
 
 impl Heap<'_> {
@@ -34,47 +52,60 @@ impl Heap<'_> {
         self.chain_with(paths, target, true)
     }
 
-    /// Finding an element's index takes a search of its array.
-    fn chain_with(&self, paths: &Paths, target: ObjectId, indices: bool) -> Chain {
-        // Runs of one class, as their first object, their last, and their length.
-        let mut runs: Vec<(ObjectId, ObjectId, usize)> = Vec::new();
+    /// From the root to the target, which is a run of its own.
+    fn runs(&self, paths: &Paths, target: ObjectId) -> Vec<Run> {
+        let mut runs: Vec<Run> = Vec::new();
         for object in paths.back_from(target) {
-            let (shape, is_target_alone) = (self.graph.shape(object), runs.len() == 1);
-            match runs.last_mut() {
-                Some((first, _, length))
-                    if !is_target_alone && shape.mirror_of.is_none() && self.graph.class_of(*first) == shape.class =>
-                {
-                    (*first, *length) = (object, *length + 1);
+            let shape = self.graph.shape(object);
+            match runs.as_mut_slice() {
+                [_, .., run] if shape.mirror_of.is_none() && self.graph.class_of(run.first) == shape.class => {
+                    (run.first, run.length) = (object, run.length + 1);
                 }
-                _ => runs.push((object, object, 1)),
+                _ => runs.push(Run { first: object, last: object, length: 1 }),
             }
         }
         runs.reverse();
-        let root = runs.first().and_then(|(first, ..)| {
-            self.graph
-                .roots
-                .iter()
-                .filter(|(root, _)| root == first)
-                .min_by_key(|(_, kind)| *kind == RootKind::JniGlobal)
-        });
+        runs
+    }
+
+    fn root_kind(&self, object: ObjectId) -> Option<RootKind> {
+        let kinds = self.graph.roots.iter().filter(|(root, _)| *root == object).map(|(_, kind)| *kind);
+        kinds.min_by_key(|kind| *kind == RootKind::JniGlobal)
+    }
+
+    fn step(&self, run: &Run, link: Option<Link>) -> Step {
+        let shape = self.graph.shape(run.last);
+        Step {
+            class: self.name(shape.mirror_of.unwrap_or(shape.class)).to_owned(),
+            field: link.as_ref().map(|link| self.link_text(link)),
+            is_static: matches!(link, Some(Link::Static(_))),
+            repeats: run.length,
+            local_in: if let Some(Link::Local(serial, depth)) = link { self.frame_of(serial, depth) } else { None },
+        }
+    }
+
+    /// Finding an element's index takes a search of its array.
+    fn chain_with(&self, paths: &Paths, target: ObjectId, indices: bool) -> Chain {
+        let runs = self.runs(paths, target);
         let (mut steps, mut is_in_collection): (Vec<Step>, bool) = (Vec::new(), false);
         let middle = LONGEST / 2..runs.len().saturating_sub(LONGEST / 2);
-        for (index, &(_, last, repeats)) in
+        for (index, run) in
             runs.iter().enumerate().filter(|(index, _)| !middle.contains(index) || *index == middle.start)
         {
             if middle.contains(&index) {
-                let repeats = runs[middle.clone()].iter().map(|(.., length)| length).sum();
-                steps.push(Step { class: "...".into(), field: Some("...".into()), is_static: false, repeats });
+                let repeats = runs[middle.clone()].iter().map(|run| run.length).sum();
+                steps.push(Step { class: "...".into(), field: Some("...".into()), repeats, ..Step::default() });
                 is_in_collection = false;
                 continue;
             }
-            let is_array = self.census.class(self.graph.class_of(last)).is_array();
-            let is_any = is_array && (!indices || is_in_collection && self.is_plumbing(self.graph.class_of(last)));
-            let link = runs.get(index + 1).map(|(next, ..)| {
-                if is_any { Link::Internal("[element]") } else { self.graph.link_between(last, *next) }
+            let class = self.graph.class_of(run.last);
+            let is_inside = is_in_collection && self.is_plumbing(class);
+            let is_any = self.census.class(class).is_array() && (!indices || is_inside);
+            let link = runs.get(index + 1).map(|next| {
+                if is_any { Link::Internal("[element]") } else { self.graph.link_between(run.last, next.first) }
             });
             match (steps.last_mut(), link) {
-                (Some(collection), Some(link)) if is_in_collection && self.is_plumbing(self.graph.class_of(last)) => {
+                (Some(collection), Some(link)) if is_inside => {
                     collection.field = Some(match link {
                         Link::Field(name) if matches!(&*name, "key" | "referent") => "[key]".into(),
                         Link::Field(name) if name.starts_with("val") => "[value]".into(),
@@ -82,15 +113,17 @@ impl Heap<'_> {
                     });
                 }
                 (_, link) => {
-                    let shape = self.graph.shape(last);
-                    let class = self.name(shape.mirror_of.unwrap_or(shape.class)).to_owned();
-                    let is_static = matches!(link, Some(Link::Static(_)));
-                    steps.push(Step { class, is_static, field: link.map(|link| self.link_text(&link)), repeats });
-                    is_in_collection = self.is_collection(last);
+                    steps.push(self.step(run, link));
+                    is_in_collection = self.is_collection(run.last);
                 }
             }
         }
-        Chain { root: root.map(|(_, kind)| root_name(*kind)), path_to_root: steps }
+        Chain { root: runs.first().and_then(|run| self.root_kind(run.first)).map(root_name), path_to_root: steps }
+    }
+
+    /// By its thread's serial number and its depth.
+    fn frame_of(&self, serial: u32, depth: u32) -> Option<String> {
+        self.frames(self.graph.threads.get(&serial)?.1.detail).into_iter().nth(depth as usize)
     }
 
     pub(crate) fn link_text(&self, link: &Link) -> String {
@@ -99,13 +132,10 @@ impl Heap<'_> {
             Link::Element(index) => format!("[{index}]"),
             Link::Internal(text) => (*text).to_owned(),
             Link::Local(serial, depth) => {
-                let thread = self.graph.threads.get(serial);
-                let frame = thread.and_then(|(_, root)| self.frames(root.detail).into_iter().nth(*depth as usize));
-                let name = thread.and_then(|(thread, _)| self.name_of(*thread)).unwrap_or_default();
-                format!(
-                    "<local variable of thread \"{name}\"{}>",
-                    frame.map(|frame| format!(" in {frame}")).unwrap_or_default()
-                )
+                let name =
+                    self.graph.threads.get(serial).and_then(|(thread, _)| self.name_of(*thread)).unwrap_or_default();
+                let place = self.frame_of(*serial, *depth).map(|frame| format!(" in {frame}")).unwrap_or_default();
+                format!("<local variable of thread \"{name}\"{place}>")
             }
         }
     }
@@ -118,10 +148,7 @@ impl Heap<'_> {
         for &object in objects {
             let chain = self.chain_with(paths, object, objects.len() == 1);
             walked += paths.back_from(object).count();
-            let outline = |chain: &Chain| {
-                chain.path_to_root.iter().map(|step| (step.class.clone(), step.field.clone())).collect::<Vec<_>>()
-            };
-            match chains.iter_mut().find(|(known, _)| outline(known) == outline(&chain)) {
+            match chains.iter_mut().find(|(known, _)| known.is_like(&chain)) {
                 Some((_, count)) => *count += 1,
                 None => chains.push((chain, 1)),
             }

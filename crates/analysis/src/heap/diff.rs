@@ -1,6 +1,6 @@
 //! What grew between two dumps. Addresses change, so classes go by name and retainers by their paths.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -18,7 +18,7 @@ pub struct Difference {
     pub classes: Vec<Change>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Change {
     pub name: String,
@@ -28,43 +28,59 @@ pub struct Change {
     pub after_bytes: u64,
 }
 
-/// The largest change first.
-fn changes(sides: [Vec<(String, u64, u64)>; 2]) -> Vec<Change> {
-    let mut totals: BTreeMap<String, [(u64, u64); 2]> = BTreeMap::new();
-    for (side, (name, instances, bytes)) in
-        sides.into_iter().enumerate().flat_map(|(side, rows)| rows.into_iter().map(move |row| (side, row)))
-    {
-        let total = &mut totals.entry(name).or_default()[side];
-        *total = (total.0 + instances, total.1 + bytes);
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Size {
+    pub instances: u64,
+    pub bytes: u64,
+}
+
+/// By a name that is the same in every dump.
+pub(crate) type Sizes = BTreeMap<String, Size>;
+
+fn add_up(rows: impl Iterator<Item = (String, Size)>) -> Sizes {
+    let mut sizes = Sizes::new();
+    for (name, size) in rows {
+        let total = sizes.entry(name).or_default();
+        *total = Size { instances: total.instances + size.instances, bytes: total.bytes + size.bytes };
     }
-    let changed = totals.into_iter().filter(|(_, [before, after])| before != after);
-    let change = |(name, [(before_instances, before_bytes), (after_instances, after_bytes)]): (_, [(_, _); 2])| {
-        Change { name, before_instances, after_instances, before_bytes, after_bytes }
-    };
-    let mut changes: Vec<Change> = changed.map(change).collect();
+    sizes
+}
+
+/// The largest change first.
+fn changes(sides: [Sizes; 2]) -> Vec<Change> {
+    let names: BTreeSet<_> = sides.iter().flat_map(Sizes::keys).collect();
+    let changes = names.into_iter().filter_map(|name| {
+        let [before, after] = sides.each_ref().map(|sizes| sizes.get(name).copied().unwrap_or_default());
+        (before != after).then(|| Change {
+            name: name.clone(),
+            before_instances: before.instances,
+            after_instances: after.instances,
+            before_bytes: before.bytes,
+            after_bytes: after.bytes,
+        })
+    });
+    let mut changes: Vec<_> = changes.collect();
     changes.sort_by_key(|it| std::cmp::Reverse(it.after_bytes.abs_diff(it.before_bytes)));
     changes
 }
 
 impl HeapReport {
-    /// Each class's name, instances and shallow bytes.
-    pub(crate) fn by_class(&self) -> Vec<(String, u64, u64)> {
-        self.histogram
-            .iter()
-            .map(|row| (names::stable_class_name(&row.class), row.instances, row.shallow_bytes))
-            .collect()
+    /// In shallow bytes.
+    pub(crate) fn by_class(&self) -> Sizes {
+        add_up(self.histogram.iter().map(|row| {
+            (names::stable_class_name(&row.class), Size { instances: row.instances, bytes: row.shallow_bytes })
+        }))
     }
 
-    /// Each retainer's path, instances and retained bytes.
-    pub(crate) fn by_retainer(&self) -> Vec<(String, u64, u64)> {
-        let rows = self.retainers.iter().flatten().map(|it| {
+    /// By their paths, in retained bytes.
+    pub(crate) fn by_retainer(&self) -> Sizes {
+        add_up(self.retainers.iter().flatten().map(|it| {
             let steps = it.chain.path_to_root.iter().map(|step| {
                 let field = step.field.iter().map(|it| format!(".{it}"));
                 names::stable_class_name(&step.class) + &field.collect::<String>()
             });
-            (steps.collect::<Vec<_>>().join(" → "), it.instances as u64, it.retained_bytes)
-        });
-        rows.collect()
+            (steps.collect::<Vec<_>>().join(" → "), Size { instances: it.instances as u64, bytes: it.retained_bytes })
+        }))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod chain;
 mod classes;
+mod collections;
 mod diff;
 mod dig;
 mod flame;
@@ -18,8 +19,10 @@ use crate::inputs::{InputKind, Inputs};
 use crate::names;
 pub use chain::{Chain, Step};
 pub use classes::ClassRow;
+pub(crate) use diff::Sizes;
 pub use diff::{Change, Difference};
 pub use dig::{Branch, Instances, ObjectDetail, ObjectRow, PathGroup, Reference};
+pub(crate) use flame::RETAINED_HEAP;
 pub use owners::{DuplicateClass, Loader, Loaders, ThreadRow};
 pub use retainers::Retainer;
 pub use waste::{Duplicate, Waste, WasteRow};
@@ -180,33 +183,5 @@ impl Heap<'_> {
 
     fn address(&self, object: ObjectId) -> String {
         format!("{:#x}", self.graph.address(object))
-    }
-
-    /// The JDK's collections, and the arrays and nested classes that they are made of.
-    fn is_collection_part(&self, object: ObjectId) -> bool {
-        self.is_plumbing(self.graph.class_of(object)) || self.is_collection(object)
-    }
-
-    fn is_plumbing(&self, class: ClassId) -> bool {
-        let name = self.name(class);
-        name == "java.lang.Object[]"
-            || name.starts_with("java.util.")
-                && ["Node", "Entry", "TreeBin", "$Segment", "$Index"]
-                    .iter()
-                    .any(|part| name.contains('$') && name.contains(part))
-    }
-
-    fn is_collection(&self, object: ObjectId) -> bool {
-        self.is_collection_class(self.graph.class_of(object))
-    }
-
-    fn is_collection_class(&self, class: ClassId) -> bool {
-        let ancestors = [
-            "java.util.AbstractCollection",
-            "java.util.AbstractMap",
-            "java.util.Dictionary",
-            "java.util.concurrent.CopyOnWriteArrayList",
-        ];
-        ancestors.iter().any(|ancestor| self.census.extends(class, ancestor))
     }
 }

@@ -1,6 +1,6 @@
 //! Threads and class loaders, with what they retain.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jheft_heap::{Node, ObjectId};
 use rustc_hash::FxHashMap;
@@ -89,9 +89,9 @@ impl Heap<'_> {
     }
 
     pub fn loaders(&self) -> Loaders {
-        let classes = || self.census.classes().iter().filter(|class| class.address != 0);
+        let classes = self.census.classes().iter().filter(|class| class.address != 0);
         let mut counts = BTreeMap::from([(0, 0)]);
-        classes().for_each(|class| *counts.entry(class.loader).or_default() += usize::from(!class.is_array()));
+        classes.for_each(|class| *counts.entry(class.loader).or_default() += usize::from(!class.is_array()));
         let position: FxHashMap<u64, usize> = counts.keys().copied().zip(0..).collect();
         let of_class: Vec<_> =
             self.census.classes().iter().map(|class| position.get(&class.loader).copied().unwrap_or(0)).collect();
@@ -117,14 +117,19 @@ impl Heap<'_> {
         });
         let mut loaders: Vec<_> = loaders.collect();
         loaders.sort_by_key(|loader| std::cmp::Reverse(loader.retained_bytes));
-        let mut by_name: BTreeMap<&str, std::collections::BTreeSet<u64>> = BTreeMap::new();
-        classes()
-            .filter(|class| !class.is_array())
-            .for_each(|class| by_name.entry(&class.name).or_default().extend([class.loader]));
+        Loaders { loaders, duplicate_classes: self.duplicate_classes() }
+    }
+
+    /// Those that most loaders have come first.
+    fn duplicate_classes(&self) -> Vec<DuplicateClass> {
+        let mut by_name: BTreeMap<&str, BTreeSet<u64>> = BTreeMap::new();
+        for class in self.census.classes().iter().filter(|class| class.address != 0 && !class.is_array()) {
+            by_name.entry(&class.name).or_default().insert(class.loader);
+        }
         let repeated = by_name.into_iter().filter(|(_, loaders)| loaders.len() > 1);
-        let mut duplicate_classes: Vec<_> =
+        let mut classes: Vec<_> =
             repeated.map(|(class, loaders)| DuplicateClass { class: class.into(), loaders: loaders.len() }).collect();
-        duplicate_classes.sort_by_key(|class| std::cmp::Reverse(class.loaders));
-        Loaders { loaders, duplicate_classes }
+        classes.sort_by_key(|class| std::cmp::Reverse(class.loaders));
+        classes
     }
 }

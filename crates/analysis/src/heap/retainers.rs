@@ -35,12 +35,39 @@ pub struct Retainer {
 impl Heap<'_> {
     /// Largest first, and always at least the largest.
     pub(super) fn retainers(&self) -> Vec<Retainer> {
-        let (tree, strong) = (&self.tree, self.tree.with_strength(Strength::Strong));
-        let total = tree.bytes(strong.clone());
-        let is_large = |bytes: u64| bytes as f64 >= total as f64 * LARGE;
+        let tree = &self.tree;
+        let total = tree.bytes(tree.with_strength(Strength::Strong));
+        let groups = self.retaining_groups(|bytes| bytes as f64 >= total as f64 * LARGE);
+        let samples =
+            |nodes: &[Node]| spread(nodes, SAMPLES).into_iter().map(|node| tree.object(node)).collect::<Vec<_>>();
+        let paths = Paths::to(self.graph, &groups.iter().flat_map(|nodes| samples(nodes)).collect::<Vec<_>>());
+        let retainers = groups.par_iter().map(|nodes| {
+            let (first, retained_bytes) = (tree.object(nodes[0]), nodes.iter().map(|&node| tree.retained(node)).sum());
+            Retainer {
+                class: self.describe(first),
+                address: (nodes.len() == 1).then(|| self.address(first)),
+                instances: nodes.len(),
+                retained_bytes,
+                share: retained_bytes as f64 / total as f64,
+                holds: self.contents(nodes.iter().map(|&node| tree.below(node))),
+                chain: if nodes.len() == 1 {
+                    self.chain(&paths, first)
+                } else {
+                    self.common_chains(&paths, &samples(nodes)).swap_remove(0).0
+                },
+            }
+        });
+        let mut retainers: Vec<_> = retainers.collect();
+        retainers.sort_by(|a, b| b.retained_bytes.cmp(&a.retained_bytes).then_with(|| a.class.cmp(&b.class)));
+        retainers
+    }
+
+    /// Each is one large object, or all the top objects of a class that are large only together.
+    fn retaining_groups(&self, is_large: impl Fn(u64) -> bool) -> Vec<Vec<Node>> {
+        let tree = &self.tree;
         let (mut large, mut by_class, mut largest) =
             (Vec::new(), FxHashMap::<ClassId, (u64, Vec<Node>)>::default(), None);
-        for (node, bytes) in tree.tops(strong).map(|node| (node, tree.retained(node))) {
+        for (node, bytes) in tree.tops(tree.with_strength(Strength::Strong)).map(|node| (node, tree.retained(node))) {
             largest = largest.max(Some((bytes, node)));
             if is_large(bytes) {
                 large.push(node);
@@ -69,28 +96,7 @@ impl Heap<'_> {
                 && !is_large(tree.retained(point) - parts.iter().map(|&part| tree.retained(part)).sum::<u64>());
             if is_holder { large.extend(parts) } else { groups.push(vec![point]) }
         }
-        let samples =
-            |nodes: &[Node]| spread(nodes, SAMPLES).into_iter().map(|node| tree.object(node)).collect::<Vec<_>>();
-        let paths = Paths::to(self.graph, &groups.iter().flat_map(|nodes| samples(nodes)).collect::<Vec<_>>());
-        let retainers = groups.par_iter().map(|nodes| {
-            let (first, retained_bytes) = (tree.object(nodes[0]), nodes.iter().map(|&node| tree.retained(node)).sum());
-            Retainer {
-                class: self.describe(first),
-                address: (nodes.len() == 1).then(|| self.address(first)),
-                instances: nodes.len(),
-                retained_bytes,
-                share: retained_bytes as f64 / total as f64,
-                holds: self.contents(nodes.iter().map(|&node| tree.below(node))),
-                chain: if nodes.len() == 1 {
-                    self.chain(&paths, first)
-                } else {
-                    self.common_chains(&paths, &samples(nodes)).swap_remove(0).0
-                },
-            }
-        });
-        let mut retainers: Vec<_> = retainers.collect();
-        retainers.sort_by(|a, b| b.retained_bytes.cmp(&a.retained_bytes).then_with(|| a.class.cmp(&b.class)));
-        retainers
+        groups
     }
 
     /// The parts of a collection, an array or a linked structure are alike, and belong together.

@@ -44,7 +44,7 @@ pub struct Duplicate {
     pub text: Option<String>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct WasteRow {
     pub class: String,
@@ -62,88 +62,103 @@ struct Found {
     collections: BTreeMap<(bool, ClassId), (u64, u64)>,
 }
 
+/// Equal arrays, with one of them and the string that it belongs to, if any.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Copies {
+    wasted_bytes: u64,
+    count: usize,
+    array: ObjectId,
+    string: Option<ObjectId>,
+}
+
+impl Found {
+    fn add_collections(&mut self, key: (bool, ClassId), (count, bytes): (u64, u64)) {
+        let total = self.collections.entry(key).or_default();
+        *total = (total.0 + count, total.1 + bytes);
+    }
+}
+
 pub(super) fn is_box(class: &str) -> bool {
     class.strip_prefix("java.lang.").is_some_and(|name| BOXES.contains(&name))
 }
 
 impl Heap<'_> {
     pub fn waste(&self, values: bool, limit: usize) -> Waste {
+        let found = self.find_waste();
+        let [strings, arrays] = self.copies(&found);
+        let duplicates = |all: &[Copies]| all.iter().take(limit).map(|it| self.duplicate(it, values)).collect();
+        let collections = |are_empty: bool| {
+            let chosen = found.collections.iter().filter(|((is_empty, _), _)| *is_empty == are_empty);
+            self.waste_rows(chosen.map(|(&(_, class), &totals)| (class, totals)), limit)
+        };
+        let boxes = self.census.shapes.iter().filter(|shape| is_box(self.name(shape.class)));
+        Waste {
+            duplicate_strings: duplicates(&strings),
+            duplicate_string_bytes: strings.iter().map(|it| it.wasted_bytes).sum(),
+            duplicate_arrays: duplicates(&arrays),
+            duplicate_array_bytes: arrays.iter().map(|it| it.wasted_bytes).sum(),
+            empty_collections: collections(true),
+            sparse_collections: collections(false),
+            boxed_values: self.waste_rows(boxes.map(|it| (it.class, (it.count, it.count * it.bytes))), limit),
+        }
+    }
+
+    /// One pass over the dump. The lists are sorted.
+    fn find_waste(&self) -> Found {
         let collections: Vec<_> = self.census.class_ids().map(|class| self.is_collection_class(class)).collect();
+        let parts = self.census.scan(|found: &mut Found, object, shape| {
+            self.inspect(found, object, shape, collections[shape.class.index()]);
+        });
         let mut all = Found::default();
-        for mut found in self.census.scan(|found: &mut Found, object, shape| {
-            self.inspect(found, object, shape, collections[shape.class.index()]).unwrap_or(())
-        }) {
+        for mut found in parts {
             all.arrays.append(&mut found.arrays);
             all.strings.append(&mut found.strings);
-            for (key, (count, bytes)) in found.collections {
-                let total = all.collections.entry(key).or_default();
-                *total = (total.0 + count, total.1 + bytes);
-            }
+            found.collections.into_iter().for_each(|(key, totals)| all.add_collections(key, totals));
         }
         all.arrays.par_sort_unstable();
         all.strings.par_sort_unstable();
+        all
+    }
+
+    /// Of strings, and of other arrays. The most wasteful come first.
+    fn copies(&self, found: &Found) -> [Vec<Copies>; 2] {
         let string_of = |array: ObjectId| {
-            all.strings.binary_search_by_key(&array, |(array, _)| *array).ok().map(|index| all.strings[index].1)
+            found.strings.binary_search_by_key(&array, |(array, _)| *array).ok().map(|index| found.strings[index].1)
         };
-        // For strings and for other arrays: the wasted bytes, the copies, one array and what stands for it.
         let mut groups = [Vec::new(), Vec::new()];
-        for equal in all.arrays.chunk_by(|a, b| a.0 == b.0).filter(|equal| equal.len() > 1) {
+        for equal in found.arrays.chunk_by(|a, b| a.0 == b.0).filter(|equal| equal.len() > 1) {
             let (texts, plain): (Vec<_>, Vec<_>) =
                 equal.iter().map(|&(_, array)| (array, string_of(array))).partition(|(_, string)| string.is_some());
             for (group, copies) in groups.iter_mut().zip([texts, plain]).filter(|(_, copies)| copies.len() > 1) {
-                let (array, string) = copies[0];
+                let ((array, string), count) = (copies[0], copies.len());
                 let each = self.graph.shape(array).bytes + string.map_or(0, |string| self.graph.shape(string).bytes);
-                group.push((each * (copies.len() as u64 - 1), copies.len(), array, string.unwrap_or(array)));
+                group.push(Copies { wasted_bytes: each * (count as u64 - 1), count, array, string });
             }
         }
-        let [(duplicate_string_bytes, duplicate_strings), (duplicate_array_bytes, duplicate_arrays)] =
-            groups.map(|mut group| {
-                group.sort_unstable_by(|a, b| b.cmp(a));
-                let rows = group.iter().take(limit).map(|&(wasted_bytes, copies, array, object)| {
-                    let (length, text) =
-                        (self.graph.shape(array).length, values.then(|| self.short_text(object)).flatten());
-                    Duplicate {
-                        class: self.describe(object),
-                        address: self.address(object),
-                        length,
-                        copies,
-                        wasted_bytes,
-                        text,
-                    }
-                });
-                (group.iter().map(|(bytes, ..)| bytes).sum(), rows.collect())
-            });
-        let rows = |counted: &mut dyn Iterator<Item = (ClassId, (u64, u64))>| {
-            let mut rows: Vec<_> = counted
-                .map(|(class, (instances, wasted_bytes))| WasteRow {
-                    class: self.name(class).into(),
-                    instances,
-                    wasted_bytes,
-                })
-                .collect();
-            rows.sort_by_key(|row| std::cmp::Reverse(row.wasted_bytes));
-            rows.into_iter().take(limit).collect()
-        };
-        let [empty_collections, sparse_collections] = [true, false].map(|wanted| {
-            rows(
-                &mut all
-                    .collections
-                    .iter()
-                    .filter(|((is_empty, _), _)| *is_empty == wanted)
-                    .map(|((_, class), totals)| (*class, *totals)),
-            )
-        });
-        let boxes = self.census.shapes.iter().filter(|shape| is_box(self.name(shape.class)));
-        let boxed_values = rows(&mut boxes.map(|shape| (shape.class, (shape.count, shape.count * shape.bytes))));
-        Waste {
-            duplicate_strings,
-            duplicate_string_bytes,
-            duplicate_arrays,
-            duplicate_array_bytes,
-            empty_collections,
-            sparse_collections,
-            boxed_values,
+        groups.iter_mut().for_each(|group| group.sort_unstable_by(|a, b| b.cmp(a)));
+        groups
+    }
+
+    fn duplicate(&self, copies: &Copies, values: bool) -> Duplicate {
+        let object = copies.string.unwrap_or(copies.array);
+        Duplicate {
+            class: self.describe(object),
+            address: self.address(object),
+            length: self.graph.shape(copies.array).length,
+            copies: copies.count,
+            wasted_bytes: copies.wasted_bytes,
+            text: values.then(|| self.short_text(object)).flatten(),
         }
+    }
+
+    /// The most wasteful classes, from each one's instances and wasted bytes.
+    fn waste_rows(&self, classes: impl Iterator<Item = (ClassId, (u64, u64))>, limit: usize) -> Vec<WasteRow> {
+        let row =
+            |(class, (instances, wasted_bytes))| WasteRow { class: self.name(class).into(), instances, wasted_bytes };
+        let mut rows: Vec<_> = classes.map(row).collect();
+        rows.sort_by_key(|row| std::cmp::Reverse(row.wasted_bytes));
+        rows.truncate(limit);
+        rows
     }
 
     fn inspect(&self, found: &mut Found, object: &Object, shape: &Shape, is_collection: bool) -> Option<()> {
@@ -173,8 +188,7 @@ impl Heap<'_> {
                     }
                     _ => return None,
                 };
-                let total = found.collections.entry((size == 0, shape.class)).or_default();
-                *total = (total.0 + 1, total.1 + wasted);
+                found.add_collections((size == 0, shape.class), (1, wasted));
             }
             _ => {}
         }

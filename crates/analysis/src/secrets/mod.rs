@@ -24,9 +24,11 @@ pub const MASK: &str = "***";
 /// ```
 pub fn mask(text: &str) -> Cow<'_, str> {
     // In a finding, a value between backticks ends with them.
-    let within_code = |range: Range<usize>| match text[range.clone()].find('`') {
-        Some(end) if text[..range.start].matches('`').count() % 2 == 1 => range.start..range.start + end,
-        _ => range,
+    let (mut counted, mut backticks) = (0, 0);
+    let within_code = |range: Range<usize>| {
+        let Some(end) = text[range.clone()].find('`') else { return range };
+        (counted, backticks) = (range.start, backticks + text[counted..range.start].matches('`').count());
+        if backticks % 2 == 1 { range.start..range.start + end } else { range }
     };
     mask_ranges(text, find(text).into_iter().map(within_code).collect())
 }
@@ -141,6 +143,11 @@ mod tests {
             let expected: String = parts.map(|(at, part)| if at % 2 == 0 { part } else { MASK }).collect();
             assert_eq!(mask(&case.replace(['<', '>'], "")), expected);
         }
+    }
+
+    #[test]
+    fn a_backtick_ends_a_secret_only_where_it_closes_code() {
+        assert_eq!(mask("`token=a`, `token=b`, token=c`d"), "`token=***`, `token=***`, token=***");
     }
 
     #[test]

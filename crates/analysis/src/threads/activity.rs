@@ -18,9 +18,12 @@ pub enum Activity {
     Idle,
 }
 
+/// A worker that waits anywhere below one of these is idle.
+const FETCHING_WORK: &[&str] =
+    &["ThreadPoolExecutor.getTask", "ForkJoinPool.awaitWork", "QueuedThreadPool$Runner.idleJobPoll"];
+
 /// Parts of frame names. The first rule with a frame in the waiting call decides.
-const WAITS: [(Activity, &[&str]); 4] = [
-    (Activity::Idle, &["ThreadPoolExecutor.getTask", "ForkJoinPool.awaitWork", "QueuedThreadPool$Runner.idleJobPoll"]),
+const WAITS: [(Activity, &[&str]); 3] = [
     (Activity::Resource, &["Semaphore."]),
     (
         Activity::Future,
@@ -109,7 +112,7 @@ fn has(frame: &Frame, parts: &[&str]) -> bool {
 }
 
 fn is_fetching_work<'a>(mut frames: impl Iterator<Item = &'a Frame>) -> bool {
-    frames.any(|frame| has(frame, WAITS[0].1))
+    frames.any(|frame| has(frame, FETCHING_WORK))
 }
 
 /// Pools of connections are many, and name their methods alike.
@@ -129,29 +132,18 @@ fn is_borrowing(frame: &Frame) -> bool {
 
 fn classify(frames: &[&Frame], state: State) -> Activity {
     // The waiting call is the JDK's frames at the leaf, and the two that call them.
-    let call = &frames[..frames
-        .iter()
-        .position(|frame| jheft_profile::is_site(&frame.name))
-        .map_or(frames.len(), |site| frames.len().min(site + 2))];
+    let site = frames.iter().position(|frame| jheft_profile::is_site(&frame.name));
+    let call = &frames[..site.map_or(frames.len(), |site| frames.len().min(site + 2))];
+    let is_in = |parts: &[&str]| call.iter().any(|frame| has(frame, parts));
+    let is_listening = |leaf: &Frame| has(leaf, LISTENING) && (site != Some(0) || leaf.line.is_none());
     let is_waiting = frames.first().is_some_and(|leaf| has(leaf, &[".park", "Object.wait"]));
     match state {
         _ if frames.is_empty() => Activity::Idle,
         State::Blocked => Activity::Lock,
-        _ if call.iter().any(|frame| has(frame, &["java.lang.Thread.sleep"])) => Activity::Sleeping,
-        _ if is_waiting => {
-            let rule = |call: &[&Frame], (activity, parts): &(Activity, &[&str])| {
-                call.iter().any(|frame| has(frame, parts)).then_some(*activity)
-            };
-            let borrows = || call.iter().any(|frame| is_borrowing(frame)).then_some(Activity::Resource);
-            let known = is_fetching_work(frames.iter().copied())
-                .then_some(Activity::Idle)
-                .or_else(borrows)
-                .or_else(|| WAITS.iter().find_map(|wait| rule(call, wait)));
-            known.unwrap_or(Activity::Idle)
-        }
-        _ if has(frames[0], LISTENING) && !jheft_profile::is_site(&frames[0].name) | frames[0].line.is_none() => {
-            Activity::Idle
-        }
-        _ => Activity::Running,
+        _ if is_in(&["java.lang.Thread.sleep"]) => Activity::Sleeping,
+        _ if !is_waiting && !is_listening(frames[0]) => Activity::Running,
+        _ if !is_waiting || is_fetching_work(frames.iter().copied()) => Activity::Idle,
+        _ if call.iter().any(|frame| is_borrowing(frame)) => Activity::Resource,
+        _ => WAITS.iter().find(|(_, parts)| is_in(parts)).map_or(Activity::Idle, |(activity, _)| *activity),
     }
 }

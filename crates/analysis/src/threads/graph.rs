@@ -1,5 +1,7 @@
 //! Who waits for whom in one dump. A thread waits for at most one other, so chains and cycles take linear time.
 
+use std::collections::BTreeMap;
+
 use jheft_threaddump::{Dump, Dumps, Hold, LockId, Owner, WaitKind};
 use rustc_hash::FxHashMap;
 
@@ -60,6 +62,14 @@ impl WaitGraph {
         }
         graph.follow_chains();
         graph
+    }
+
+    /// For each lock, the threads that contend for it, in order.
+    pub fn waiters(&self) -> BTreeMap<LockId, Vec<usize>> {
+        let mut waiters: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        self.contenders.iter().for_each(|(&thread, &(lock, _))| waiters.entry(lock).or_default().push(thread));
+        waiters.values_mut().for_each(|threads| threads.sort_unstable());
+        waiters
     }
 
     pub fn is_contending(&self, thread: usize) -> bool {

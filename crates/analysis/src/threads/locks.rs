@@ -1,13 +1,13 @@
 //! Contended locks and deadlocks, each once however many dumps show it.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use jheft_threaddump::{LockId, State, WaitKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::graph::End;
-use super::{Activity, Snapshot, first_frames, label, site};
+use super::{Activity, Snapshot, commonest, first_frames, label, site};
 
 /// As it is in the dump where most threads wait for it.
 #[derive(Serialize)]
@@ -72,17 +72,12 @@ pub(super) fn contended(snapshots: &[Snapshot]) -> Vec<ContendedLock> {
     let mut merged: Vec<(ContendedLock, usize)> = Vec::new();
     let mut known: FxHashMap<Mark, usize> = FxHashMap::default();
     for (position, snapshot) in snapshots.iter().enumerate() {
-        let mut waiters: BTreeMap<LockId, Vec<usize>> = BTreeMap::new();
-        snapshot
-            .graph
-            .contenders
-            .iter()
-            .for_each(|(&thread, &(lock, _))| waiters.entry(lock).or_default().push(thread));
-        waiters.retain(|&lock, _| !snapshot.dumps.lock(lock).class.is_empty());
-        for (lock, mut waiters) in waiters {
-            waiters.sort_unstable();
-            let (seen, threads, class) =
-                (describe(snapshot, lock, &waiters), &snapshot.dump.threads, &*snapshot.dumps.lock(lock).class);
+        for (lock, waiters) in snapshot.graph.waiters() {
+            let (threads, class) = (&snapshot.dump.threads, &*snapshot.dumps.lock(lock).class);
+            if class.is_empty() {
+                continue;
+            }
+            let seen = describe(snapshot, lock, &waiters);
             let owner = snapshot
                 .graph
                 .owner(waiters[0])
@@ -98,7 +93,10 @@ pub(super) fn contended(snapshots: &[Snapshot]) -> Vec<ContendedLock> {
                 .unwrap_or(merged.len());
             known.extend(marks.into_iter().map(|mark| (mark, index)));
             match merged.get_mut(index) {
-                Some((earlier, last)) => (*last, _) = (position, earlier.merge(seen)),
+                Some((earlier, last)) => {
+                    earlier.merge(seen);
+                    *last = position;
+                }
                 None => merged.push((seen, position)),
             }
         }
@@ -128,8 +126,7 @@ fn describe(snapshot: &Snapshot, lock: LockId, waiters: &[usize]) -> ContendedLo
     let (end, hold) = (waiters.iter().find_map(|waiter| graph.ends.get(waiter)), graph.holders.get(&lock));
     let root =
         end.and_then(|end| if let End::Root(root, steps @ 2..) = *end { Some((&threads[root], steps)) } else { None });
-    let mut stacks: BTreeMap<_, (usize, usize)> = BTreeMap::new();
-    waiters.iter().for_each(|&waiter| stacks.entry(threads[waiter].stack).or_insert((0, waiter)).0 += 1);
+    let typical = commonest(waiters.iter().map(|&waiter| (threads[waiter].stack, waiter))).map(|at| &threads[at]);
     ContendedLock {
         lock: dumps.lock(lock).id.to_string(),
         class: dumps.lock(lock).class.to_string(),
@@ -148,8 +145,8 @@ fn describe(snapshot: &Snapshot, lock: LockId, waiters: &[usize]) -> ContendedLo
         chain_length: root.map_or(usize::from(owner.is_some()), |(_, steps)| steps),
         deadlocked: matches!(end, Some(End::Cycle(_))),
         waiters: waiters.iter().map(|&waiter| label(&threads[waiter])).collect(),
-        waiting_at: stacks.values().max().and_then(|&(_, waiter)| site(dumps, &threads[waiter])),
-        waiter_stack: stacks.values().max().map_or_else(Vec::new, |&(_, waiter)| first_frames(dumps, &threads[waiter])),
+        waiting_at: typical.and_then(|waiter| site(dumps, waiter)),
+        waiter_stack: typical.map_or_else(Vec::new, |waiter| first_frames(dumps, waiter)),
         dumps: 1,
         same_owner: false,
     }
@@ -185,8 +182,7 @@ pub(super) fn deadlocks(snapshots: &[Snapshot]) -> Vec<Deadlock> {
         }
         for (cycle, mut stuck_behind) in graph.cycles.iter().zip(behind) {
             let threads = || cycle.iter().map(|&thread| &dump.threads[thread]);
-            if seen.insert(threads().map(|thread| (thread.id, &thread.name)).collect::<std::collections::BTreeSet<_>>())
-            {
+            if seen.insert(threads().map(|thread| (thread.id, &thread.name)).collect::<BTreeSet<_>>()) {
                 stuck_behind.sort();
                 let locks =
                     cycle.iter().map(|thread| dumps.lock(graph.contenders[thread].0).class.to_string()).collect();

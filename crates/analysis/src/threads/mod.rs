@@ -1,24 +1,25 @@
 //! What thread dumps say: who holds what, who waits, and what stays that way.
 
 mod activity;
-pub(crate) mod graph;
+mod graph;
 mod locks;
 mod pools;
+mod profile;
+mod read;
 mod series;
 mod stacks;
 
-use jheft_input::Input;
+use std::collections::BTreeMap;
+
 use jheft_threaddump::{Dump, Dumps, State, Thread};
 use serde::{Serialize, Serializer};
 
-use crate::error::Error;
-use crate::inputs::{InputKind, Inputs};
-use crate::names;
 pub use activity::Activity;
 use graph::WaitGraph;
 pub use locks::{ContendedLock, Deadlock};
 pub use pools::Pool;
 pub(crate) use pools::pool_name;
+pub use read::is_dump;
 pub use series::{CpuUse, Growth, StuckThread};
 pub use stacks::{Container, Pinned, StackGroup};
 
@@ -95,6 +96,18 @@ pub(crate) fn label(thread: &Thread) -> String {
     }
 }
 
+/// Names may change with the work, where ids do not.
+pub(crate) fn identity(thread: &Thread) -> (Option<u64>, &str) {
+    (thread.id, if thread.id.is_some() { "" } else { &thread.name })
+}
+
+/// Of threads' keys and positions, the first position of the key that most have.
+fn commonest<K: Ord>(threads: impl Iterator<Item = (K, usize)>) -> Option<usize> {
+    let mut counts: BTreeMap<K, (usize, usize)> = BTreeMap::new();
+    threads.for_each(|(key, at)| counts.entry(key).or_insert((0, at)).0 += 1);
+    counts.into_values().max().map(|(_, first)| first)
+}
+
 /// The nearest application frame, or else the leaf.
 pub(crate) fn site(dumps: &Dumps, thread: &Thread) -> Option<String> {
     let mut frames = dumps.frames(thread.stack);
@@ -108,77 +121,7 @@ fn first_frames(dumps: &Dumps, thread: &Thread) -> Vec<String> {
     frames.take(FRAMES_KEPT.max(site + FRAMES_KEPT / 2)).map(ToString::to_string).collect()
 }
 
-/// Whether a file is, or is a log that holds, a thread dump.
-pub fn is_dump(bytes: &[u8]) -> bool {
-    let mut dumps = Dumps::default();
-    let is_real = |dumps: &Dumps| {
-        dumps.all.iter().flat_map(|dump| &dump.threads).any(|thread| dumps.frames(thread.stack).len() > 0)
-    };
-    dumps.read("", bytes, &mut |_| ()).is_ok() && is_real(&dumps)
-}
-
 impl ThreadDumps {
-    pub fn read(inputs: Inputs) -> Result<Self, Error> {
-        let mut all = Self { dumps: Dumps::default(), warnings: Vec::new() };
-        for argument in inputs.0 {
-            let before = all.dumps.all.len();
-            for input in argument.inputs {
-                match input.map_err(Error::from).and_then(|input| all.add(input)) {
-                    Err(error) if error.is_no_dump() && argument.is_collection => {}
-                    Err(error) if argument.is_collection => all.warnings.push(error.to_string()),
-                    result => result?,
-                }
-            }
-            if all.dumps.all.len() == before {
-                return Err(jheft_threaddump::Error::NoDump(argument.name).into());
-            }
-        }
-        let cut = all.dumps.all.iter().filter(|dump| dump.is_cut);
-        all.warnings.extend(
-            cut.map(|dump| {
-                format!("{}: a dump is cut; its {} complete threads are read", dump.file, dump.threads.len())
-            }),
-        );
-        all.dumps.sort();
-        Ok(all)
-    }
-
-    /// From the texts of a recording's events. One without a readable dump is no reason to lose the others.
-    pub(crate) fn of_texts<'a>(file: &str, texts: impl Iterator<Item = &'a str>) -> Self {
-        let mut dumps = Dumps::default();
-        texts.for_each(|text| drop(dumps.read(file, text.as_bytes(), &mut |_| ())));
-        dumps.sort();
-        Self { dumps, warnings: Vec::new() }
-    }
-
-    fn add(&mut self, input: Input) -> Result<(), Error> {
-        let name = input.name().to_owned();
-        self.warnings.extend(input.loss().map(|loss| format!("{name}: {loss}")));
-        if InputKind::of(&input) != InputKind::Recordings {
-            jheft_input::progress::begin("reading", input.bytes().len() as u64);
-            let mut trail = input.trail(0);
-            let mut passed = |offset: usize| {
-                jheft_input::progress::reach(offset as u64);
-                trail.up_to(offset);
-            };
-            return Ok(self.dumps.read(&name, input.bytes(), &mut passed)?);
-        }
-        let (recording, before) = (jheft_jfr::Recording::read(input)?, self.dumps.all.len());
-        for reader in recording.chunks().iter().map(|chunk| chunk.reader()) {
-            // An event without a readable dump is no reason to lose the others.
-            reader.each_named("jdk.ThreadDump", |event| {
-                drop(self.dumps.read(&name, names::text(&event, "result").as_bytes(), &mut |_| ()))
-            });
-        }
-        self.warnings.extend(recording.damage());
-        if self.dumps.all.len() == before {
-            return Err(Error::NoData(format!(
-                "{name}: there is no thread dump in it; jdk.ThreadDump#period=10s records them"
-            )));
-        }
-        Ok(())
-    }
-
     pub(crate) fn snapshots(&self) -> Vec<Snapshot<'_>> {
         let (dumps, mut classifier) = (&self.dumps, activity::Classifier::default());
         let snapshots = dumps.all.iter().map(|dump| {
@@ -193,23 +136,25 @@ impl ThreadDumps {
     }
 
     pub fn report(&self) -> ThreadReport<'_> {
-        let (dumps, snapshots) = (&self.dumps, self.snapshots());
-        let (deadlock_details, (pools, starved_pools)) = (locks::deadlocks(&snapshots), pools::find(&snapshots));
-        let (stuck_threads, cpu, growth) = series::compare(&snapshots);
+        ThreadReport::of(&self.snapshots())
+    }
+}
+
+impl<'a> ThreadReport<'a> {
+    pub(crate) fn of(snapshots: &[Snapshot<'a>]) -> Self {
+        let (deadlock_details, (pools, starved_pools)) = (locks::deadlocks(snapshots), pools::find(snapshots));
+        let (stuck_threads, cpu, growth) = series::compare(snapshots);
         let shown =
             snapshots.iter().rfind(|it| it.dump.threads.iter().any(|thread| thread.is_virtual)).or(snapshots.last());
-        ThreadReport {
-            dumps: dumps
-                .all
-                .iter()
-                .map(|dump| DumpSummary {
-                    file: &dump.file,
-                    time_nanos: dump.time,
-                    cut: dump.is_cut,
-                    threads: &dump.threads,
-                })
-                .collect(),
-            contended_locks: locks::contended(&snapshots),
+        let summary = |&Snapshot { dump, .. }: &Snapshot<'a>| DumpSummary {
+            file: &dump.file,
+            time_nanos: dump.time,
+            cut: dump.is_cut,
+            threads: &dump.threads,
+        };
+        Self {
+            dumps: snapshots.iter().map(summary).collect(),
+            contended_locks: locks::contended(snapshots),
             deadlocks: deadlock_details.iter().map(|deadlock| deadlock.threads.clone()).collect(),
             deadlock_details,
             starved_pools,
@@ -219,7 +164,7 @@ impl ThreadDumps {
             growth,
             stacks: shown.map(stacks::groups).unwrap_or_default(),
             containers: shown.map(stacks::containers).unwrap_or_default(),
-            pinned: stacks::pinned(&snapshots),
+            pinned: stacks::pinned(snapshots),
         }
     }
 }

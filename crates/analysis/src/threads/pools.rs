@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jheft_threaddump::{Dumps, Thread};
 use serde::Serialize;
 
-use super::{Activity, Snapshot, first_frames, label, site};
+use super::{Activity, Snapshot, commonest, first_frames, label, site};
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -66,16 +66,10 @@ fn in_snapshot(snapshot: &Snapshot) -> impl Iterator<Item = Pool> {
         if members.len() == 1 || name == "Thread" {
             members.retain(|(thread, _)| is_worker(dumps, thread));
         }
-        let mut causes: BTreeMap<_, (usize, usize)> = BTreeMap::new();
-        for (index, (thread, activity)) in members.iter().enumerate().filter(|(_, (_, activity))| activity.is_blocked())
-        {
-            causes.entry((*activity, thread.stack)).or_insert((0, index)).0 += 1;
-        }
-        let (blocked, idle) = (
-            causes.values().map(|(count, _)| count).sum(),
-            members.iter().filter(|member| member.1 == Activity::Idle).count(),
-        );
-        let typical = causes.values().max().map(|&(_, index)| members[index]);
+        let held_up = || members.iter().enumerate().filter(|(_, (_, activity))| activity.is_blocked());
+        let typical =
+            commonest(held_up().map(|(at, (thread, activity))| ((*activity, thread.stack), at))).map(|at| members[at]);
+        let (blocked, idle) = (held_up().count(), members.iter().filter(|member| member.1 == Activity::Idle).count());
         (!members.is_empty()).then(|| Pool {
             name,
             threads: members.iter().map(|(thread, _)| label(thread)).collect(),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::pools::pool_name;
-use super::{Activity, Snapshot, label, site};
+use super::{Activity, Snapshot, identity, label, site};
 
 /// A thread that is neither idle nor asleep, and has the same stack in every dump.
 #[derive(Serialize)]
@@ -38,11 +38,6 @@ pub struct Growth {
     pub pool: Option<String>,
     pub first: usize,
     pub last: usize,
-}
-
-/// Names may change with the work, where ids do not.
-fn identity(thread: &Thread) -> (Option<u64>, &str) {
-    (thread.id, if thread.id.is_some() { "" } else { &thread.name })
 }
 
 pub(super) fn compare(snapshots: &[Snapshot]) -> (Vec<StuckThread>, Vec<CpuUse>, Vec<Growth>) {

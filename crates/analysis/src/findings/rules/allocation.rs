@@ -1,6 +1,6 @@
 use jheft_profile::Unit;
 
-use super::{GC_SYMPTOMS, RULE, Rule};
+use super::{GC_SYMPTOMS, MIB, RULE, Rule};
 use crate::findings::case::{ALLOC, Case, WORKER_TIME};
 use crate::findings::finding::{Finding, More};
 use crate::findings::recorded::Wanted;
@@ -19,17 +19,14 @@ pub(super) const RULES: &[Rule] = &[Rule {
 }];
 
 pub(super) const STARTS_GC: Wanted = Wanted::events("jdk.AllocationRequiringGC");
-const MIB: f64 = 1024.0 * 1024.0;
 
 fn pressure(case: &Case) -> Vec<Finding> {
-    let by_collections = case.gc.as_ref().and_then(|gc| gc.allocated_bytes_per_second);
-    let (stand_ins, wanted);
-    let (sites, rate) = if case.alloc_sites.is_empty() {
-        (stand_ins, wanted) = (case.sites(STARTS_GC), STARTS_GC);
-        (&stand_ins, by_collections.unwrap_or(0.0))
+    let stand_ins;
+    let (sites, rate, wanted) = if case.alloc_sites.is_empty() {
+        stand_ins = case.sites(STARTS_GC);
+        (&stand_ins, case.allocation_rate().unwrap_or(0.0), STARTS_GC)
     } else {
-        wanted = ALLOC;
-        (&case.alloc_sites, case.per_second(case.total(ALLOC, &Unit::Bytes)))
+        (&case.alloc_sites, case.per_second(case.total(ALLOC, &Unit::Bytes)), ALLOC)
     };
     let findings = sites.iter().enumerate().filter(|(_, site)| site.samples >= 5).filter_map(|(rank, site)| {
         let is_fault = site.share >= 0.5 && site.share * rate >= 150.0 * MIB && case.seconds >= 1.0
@@ -51,18 +48,12 @@ fn finding(case: &Case, site: &Site, rate: f64, wanted: Wanted) -> Finding {
         percent(site.share),
         site.called_from()
     );
-    let hypothesis = match site.cause {
-        Some(cause) => format!("{} {}. {}", site.name(), cause.does, cause.advice),
-        None => format!(
-            "{} makes short-lived objects that the collector must clear. Reuse them, or make them smaller or fewer.",
-            site.name()
-        ),
-    };
+    let hypothesis = site.hypothesis(
+        "makes short-lived objects that the collector must clear. Reuse them, or make them smaller or fewer.",
+    );
     // Where what is live fills the heap, any allocation at all makes the collector struggle.
     let live = case.collections.iter().rev().take(5).filter_map(|it| it.heap_after_bytes).min();
-    let is_heap_small = live
-        .zip(case.setting("GCHeapConfiguration", "maxSize"))
-        .is_some_and(|(live, limit)| live as f64 >= 0.7 * limit);
+    let is_heap_small = live.zip(case.heap_limit()).is_some_and(|(live, limit)| live as f64 >= 0.7 * limit);
     let paused = if is_heap_small { 0.0 } else { case.paused_share() } * case.program_cores.max(1.0) * case.seconds
         / case.worker_seconds;
     let classes = site.targets.iter().take(3).map(|(class, amount)| [class.clone(), percent(amount / site.amount)]);

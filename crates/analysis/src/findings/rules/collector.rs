@@ -67,6 +67,11 @@ impl Chosen {
         format!("paused the program for {}, {} of the time", time(self.paused_seconds), percent(self.paused_share))
     }
 
+    /// The symptoms that they explain: all or none, by whether they are most of the pauses.
+    fn symptoms(&self, case: &Case) -> &'static [&'static str] {
+        if self.paused_share >= case.paused_share() / 2.0 { GC_SYMPTOMS } else { &[] }
+    }
+
     pub fn finding(&self, case: &Case, title: String, hypothesis: &str) -> Finding {
         Finding::new(title, hypothesis, case.more_gc()).costing(self.paused_share, "the time").fact(format!(
             "{} of all {}, with a pause of {} on average.",
@@ -101,17 +106,16 @@ fn explicit(case: &Case) -> Option<Finding> {
     let is_fault = chosen.count >= 3 && (chosen.paused_share >= 0.01 || case.per_second(chosen.count as f64) >= 0.5)
         || chosen.paused_seconds >= 1.0;
     let finding = chosen.finding(case, title, hypothesis).fault_if(is_fault).at("The caller", site.as_ref());
-    let is_most = chosen.paused_share >= case.paused_share() / 2.0;
+
     let unknown = site.is_none().then(|| "The caller is not recorded: jdk.SystemGC has it from JDK 17.".to_owned());
-    Some(finding.facts(unknown).explaining(if is_most { GC_SYMPTOMS } else { &[] }).explaining_nearby(WORK_SYMPTOMS))
+    Some(finding.facts(unknown).explaining(chosen.symptoms(case)).explaining_nearby(WORK_SYMPTOMS))
 }
 
 fn humongous(case: &Case) -> Option<Finding> {
     let chosen = Chosen::of(case, |it| has_cause(it, &["Humongous"])).filter(|it| it.count >= 3)?;
     // G1's smallest region is 1 MiB, and only an array can fill half of it.
     let is_large = |weight: jheft_profile::Weight| weight.amount / weight.samples.max(1) >= 512 << 10;
-    let site =
-        case.sites_where(ALLOC, |stack| stack.target().ends_with("[]") && is_large(stack.weight)).into_iter().next();
+    let site = case.site_where(ALLOC, |stack| stack.target().ends_with("[]") && is_large(stack.weight));
     let site = site.or_else(|| case.site(STARTS_GC)).or_else(|| case.caller_of(&[""]));
     let source = match &site {
         Some(site) if site.target().is_empty() => format!(", probably from {},", site.name()),
@@ -138,12 +142,8 @@ fn by_tools(case: &Case) -> Option<Finding> {
     let cause = case.collections.iter().find(|it| has_cause(it, &TOOLS))?.cause.as_ref()?;
     let title = format!("{} for a tool ({}) {}", counted(chosen.count, "collection"), code(cause), chosen.paused());
     let hypothesis = "A heap dump, a class histogram or the ObjectCount event forces a full collection. Do not take them while measuring.";
-    let is_most = chosen.paused_share >= case.paused_share() / 2.0;
-    Some(chosen.finding(case, title, hypothesis).fault_if(chosen.count >= 3).explaining(if is_most {
-        GC_SYMPTOMS
-    } else {
-        &[]
-    }))
+
+    Some(chosen.finding(case, title, hypothesis).fault_if(chosen.count >= 3).explaining(chosen.symptoms(case)))
 }
 
 fn by_metaspace(case: &Case) -> Option<Finding> {

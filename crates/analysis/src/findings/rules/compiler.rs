@@ -61,7 +61,8 @@ fn code_cache(case: &Case) -> Option<Finding> {
     let detail = fullest.map(|(used, size, name)| format!("{} used {} of {}.", code(name), percent(used), bytes(size)));
     // It slows all code alike, so it comes before any one hot method.
     Some(
-        Finding { weight: f64::from(was_full), ..finding }
+        finding
+            .weighing(f64::from(was_full))
             .fault_if(was_full)
             .facts(detail.or(Some("By its jdk.CodeCacheFull events.".into())))
             .explaining(&["deoptimization"]),

@@ -1,5 +1,6 @@
 use super::{RULE, Rule};
 use crate::findings::case::{CPU, Case, WORKER_TIME};
+use crate::findings::code::innermost;
 use crate::findings::finding::Finding;
 use crate::findings::sites::{Site, tally};
 use crate::findings::words::{code, counted, method, number, percent};
@@ -58,13 +59,9 @@ fn is_fault(case: &Case, site: &Site) -> bool {
 fn hot_spot(case: &Case, site: &Site) -> Finding {
     let cores = site.share * case.program_cores;
     let title = format!("{} takes {} of the program's CPU{}", site.call(), percent(site.share), site.called_from());
-    let hypothesis = match site.cause {
-        Some(cause) => format!("{} {}. {}", site.name(), cause.does, cause.advice),
-        None => format!(
-            "{} does more work than it must, or is called too often. Try a better algorithm, or keep its results.",
-            site.name()
-        ),
-    };
+    let hypothesis = site.hypothesis(
+        "does more work than it must, or is called too often. Try a better algorithm, or keep its results.",
+    );
     let of_cores = case.cores().map(|all| format!(" of {}", number(all))).unwrap_or_default();
     let whole =
         case.used_cores().map(|used| format!(" The whole JVM used {used:.2}{of_cores} cores.")).unwrap_or_default();
@@ -99,6 +96,6 @@ fn by_dumps(case: &Case) -> Option<Finding> {
             .fault_if(stays)
             .explaining_nearby(&["stuck-thread"])
             .blaming(Some(site))
-            .stack(format!("Thread {}", code(&thread.name)), &group.frames[..group.frames.len().min(12)]),
+            .stack(format!("Thread {}", code(&thread.name)), innermost(&group.frames, 12)),
     )
 }

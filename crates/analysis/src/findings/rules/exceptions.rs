@@ -44,6 +44,16 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 const ERRORS: Wanted = Wanted::events("jdk.JavaErrorThrow").with_target("thrownClass");
+/// The JVM itself makes and catches linkage errors while it links method handles and looks for classes.
+const ROUTINE: [&str; 7] = [
+    "NoSuchMethodError",
+    "NoSuchFieldError",
+    "NoClassDefFoundError",
+    "LookaheadSuccess",
+    "IncompatibleClassChangeError",
+    "LinkageError",
+    "UnsatisfiedLinkError",
+];
 const STORM: f64 = 1000.0;
 const ADVICE: &str =
     "Each throw fills in a stack trace and unwinds slowly. Test for the expected case first, or return a value for it.";
@@ -69,14 +79,9 @@ fn storms(case: &Case) -> Vec<Finding> {
 }
 
 fn storm(finding: Finding, rate: f64, site: Option<&Site>) -> Finding {
-    // A logger makes exceptions to find its caller, so there the logging is the cause.
-    let is_symptom = site.and_then(|site| site.cause).is_some_and(|cause| cause.does == "logs");
-    // Only for the order: a throw takes some microseconds.
-    Finding { weight: (rate * 5e-6).min(1.0), ..finding }.explaining_nearby(if is_symptom {
-        &[]
-    } else {
-        WORK_SYMPTOMS
-    })
+    let is_symptom = site.and_then(|site| site.cause).is_some_and(|cause| cause.makes_exceptions);
+    // A throw takes some microseconds.
+    finding.weighing((rate * 5e-6).min(1.0)).explaining_nearby(if is_symptom { &[] } else { WORK_SYMPTOMS })
 }
 
 fn by_count(case: &Case, rate: f64) -> Finding {
@@ -96,25 +101,8 @@ fn by_count(case: &Case, rate: f64) -> Finding {
 }
 
 fn errors(case: &Case) -> Option<Finding> {
-    // The JVM itself makes and catches linkage errors while it links method handles and looks for classes.
-    let is_routine = |class: &str| {
-        [
-            "NoSuchMethodError",
-            "NoSuchFieldError",
-            "NoClassDefFoundError",
-            "LookaheadSuccess",
-            "IncompatibleClassChangeError",
-            "LinkageError",
-            "UnsatisfiedLinkError",
-        ]
-        .iter()
-        .any(|it| class.ends_with(it))
-    };
-    let site = case
-        .sites_where(ERRORS, |stack| !is_routine(stack.target()))
-        .into_iter()
-        .next()
-        .filter(|site| site.is_application && site.samples > 1)?;
+    let site = case.site_where(ERRORS, |stack| !ROUTINE.iter().any(|name| stack.target().ends_with(name)));
+    let site = site.filter(|site| site.is_application && site.samples > 1)?;
     let title = format!("{} throws {} {}", site.name(), class(site.target()), times(site.samples as usize));
     let finding = Finding::new(
         title,
@@ -127,7 +115,7 @@ fn errors(case: &Case) -> Option<Finding> {
 fn out_of_memory(case: &Case) -> Option<Finding> {
     let is_dumped = case.events("HeapDump").iter().any(|it| it.is("onOutOfMemoryError"))
         || case.all("DumpReason").iter().any(|it| it.text("reason").to_lowercase().contains("out of memory"));
-    let limit = case.setting("GCHeapConfiguration", "maxSize").unwrap_or(f64::INFINITY);
+    let limit = case.heap_limit().unwrap_or(f64::INFINITY);
     let is_vain =
         |it: &Collection| it.is_full() && it.heap_after_bytes.is_some_and(|after| after as f64 >= 0.9 * limit);
     let is_exhausted = case.collections.windows(2).any(|pair| pair.iter().all(is_vain));

@@ -1,12 +1,10 @@
-use super::{GC_SYMPTOMS, RULE, Rule, one};
+use super::{GC_SYMPTOMS, MIB, RULE, Rule, one};
 use crate::findings::case::Case;
-use crate::findings::code::Owner;
 use crate::findings::finding::{Finding, Focus, More};
+use crate::findings::retainers::holder;
 use crate::findings::sites::tally;
-use crate::findings::words::{bytes, class, code, counted, method, number, percent, quoted};
+use crate::findings::words::{bytes, class, counted, number, percent, quoted};
 use crate::gc::live_points;
-use crate::heap::{Retainer, Step};
-use crate::names::simple_name;
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -34,65 +32,31 @@ pub(super) const RULES: &[Rule] = &[
     },
 ];
 
-fn step_text(step: &Step, class: &str) -> String {
-    let repeats = if step.repeats > 1 { format!(" (×{})", number(step.repeats as f64)) } else { String::new() };
-    match &step.field {
-        Some(field) if field.starts_with(['[', '<']) => format!("{class}{repeats} {field}"),
-        Some(field) => format!("{class}.{field}{repeats}"),
-        None => format!("{class}{repeats}"),
-    }
-}
-
-/// The application's field, or the local variable, that is nearest to the retainer on its path.
-pub(super) fn holder(case: &Case, retainer: &Retainer) -> String {
-    let steps = || retainer.chain.path_to_root.iter().rev().filter(|step| step.field.is_some());
-    let is_ours = |step: &&Step| {
-        case.code.owner(&format!("{}.", step.class)) == Owner::Application && !step.class.ends_with("[]")
-    };
-    let local =
-        || steps().find_map(|step| step.field.as_ref()?.strip_prefix("<local")?.strip_suffix('>')?.rsplit_once(" in "));
-    match (steps().find(is_ours), local()) {
-        (None, Some((_, frame))) => format!("a local variable in {}", method(frame.split('(').next().unwrap_or(frame))),
-        (step, _) => step
-            .or(steps().next())
-            .map_or(class(&retainer.class), |step| code(&step_text(step, simple_name(&step.class)))),
-    }
-}
-
-pub(super) fn describe(finding: Finding, retainer: &Retainer) -> Finding {
-    let mut path: Vec<_> = retainer.chain.path_to_root.iter().map(|step| step_text(step, &step.class)).collect();
-    path.reverse();
-    let root = if retainer.chain.path_to_root.iter().any(|step| step.is_static) {
-        "static field"
-    } else {
-        retainer.chain.root.unwrap_or("unknown")
-    };
-    let holds = retainer
-        .holds
-        .iter()
-        .map(|row| [row.class.clone(), number(row.instances as f64), bytes(row.shallow_bytes as f64)]);
-    finding.stack(format!("Path to its root ({root})"), &path).table(
-        "What it holds",
-        ["Class", "Objects", "Size"],
-        holds,
-    )
-}
+const RETAINER_ADVICE: &str = "If it grows with use, it is a leak: bound it, expire its entries, or remove them when they are \
+                               done with. If it is meant to be this large, it sets the heap that the program needs.";
 
 fn retainers(case: &Case) -> Vec<Finding> {
     let (first, last) = (&case.heaps[0], &case.heaps[case.heaps.len() - 1]);
+    let is_all_there_is = case.run.is_none() && case.dumps.is_empty();
     let findings = last.report.retainers.iter().flatten().enumerate().filter_map(|(rank, retainer)| {
-        let (size, holder) = (retainer.retained_bytes as f64, self::holder(case, retainer));
-        let earlier = first.report.retainers.iter().flatten().find(|it| it.class == retainer.class && self::holder(case, it) == holder);
-        let earlier = earlier.filter(|_| case.heaps.len() > 1).map(|it| it.retained_bytes as f64);
-        let what = if retainer.instances > 1 { format!("{} of {}", counted(retainer.instances, "object"), class(&retainer.class)) } else { format!("one {}", class(&retainer.class)) };
-        let grown = earlier.map(|earlier| format!(", against {} in the first dump", bytes(earlier))).unwrap_or_default();
-        let title = format!("{holder} retains {}, {} of the heap, in {what}{grown}", bytes(size), percent(retainer.share));
-        let hypothesis = "If it grows with use, it is a leak: bound it, expire its entries, or remove them when they are done with. \
-                          If it is meant to be this large, it sets the heap that the program needs.";
+        let (size, share, keeper) = (retainer.retained_bytes as f64, retainer.share, holder(case, retainer));
+        let mut before = first.report.retainers.iter().flatten().filter(|_| case.heaps.len() > 1);
+        let earlier = before.find(|it| it.class == retainer.class && holder(case, it) == keeper);
+        let earlier = earlier.map(|it| it.retained_bytes as f64);
+        let is_fault = share >= 0.3 && size >= 8.0 * MIB && earlier.is_none_or(|earlier| size > 1.05 * earlier);
+        let what = match retainer.instances {
+            1 => format!("one {}", class(&retainer.class)),
+            many => format!("{} of {}", counted(many, "object"), class(&retainer.class)),
+        };
+        let grown = earlier.map(|it| format!(", against {} in the first dump", bytes(it))).unwrap_or_default();
+        let title = format!("{keeper} retains {}, {} of the heap, in {what}{grown}", bytes(size), percent(share));
         let more = More(format!("jheft heap {}", quoted(&last.file)), Focus { page: "heap", ..Focus::default() });
-        let is_fault = retainer.share >= 0.3 && size >= 8.0 * 1024.0 * 1024.0 && earlier.is_none_or(|earlier| size > 1.05 * earlier);
-        let finding = Finding::new(title, hypothesis, more).costing(retainer.share, "the heap").fault_if(is_fault);
-        (is_fault || rank == 0 && (size >= 1024.0 * 1024.0 || case.run.is_none() && case.dumps.is_empty())).then(|| describe(finding, retainer).explaining(&["heap-nearly-full", "out-of-memory"]))
+        let finding = Finding::new(title, RETAINER_ADVICE, more)
+            .costing(share, "the heap")
+            .fault_if(is_fault)
+            .with_retainer(retainer)
+            .explaining(&["heap-nearly-full", "out-of-memory"]);
+        (is_fault || rank == 0 && (size >= MIB || is_all_there_is)).then_some(finding)
     });
     findings.collect()
 }
@@ -115,15 +79,9 @@ fn by_object_counts(case: &Case) -> Option<Finding> {
 }
 
 fn nearly_full(case: &Case) -> Option<Finding> {
-    let ((points, is_whole_heap), limit) =
-        (live_points(&case.collections), case.setting("GCHeapConfiguration", "maxSize")?);
-    let live = points
-        .iter()
-        .rev()
-        .take(3)
-        .map(|&(_, used)| used as f64)
-        .reduce(f64::min)
-        .filter(|&live| is_whole_heap && live >= 0.85 * limit)?;
+    let (points, is_whole_heap) = live_points(&case.collections);
+    let (limit, latest) = (case.heap_limit()?, points.iter().rev().take(3).map(|&(_, used)| used));
+    let live = latest.reduce(f64::min).filter(|&live| is_whole_heap && live >= 0.85 * limit)?;
     let title = format!(
         "The heap is {} full even after collections: {} of {}",
         percent(live / limit),
@@ -143,21 +101,14 @@ fn nearly_full(case: &Case) -> Option<Finding> {
 fn finalizers(case: &Case) -> Option<Finding> {
     let ours =
         case.events("FinalizerStatistics").iter().filter(|it| jheft_profile::is_site(it.text("finalizableClass")));
-    let most = ours.clone().max_by(|a, b| {
-        a.number("totalFinalizersRun").partial_cmp(&b.number("totalFinalizersRun")).unwrap_or(std::cmp::Ordering::Equal)
-    })?;
-    let (name, run) = (most.text("finalizableClass"), most.number("totalFinalizersRun").filter(|&run| run > 0.0)?);
+    let counts = ours.filter_map(|it| Some((it, it.number("totalFinalizersRun")?)));
+    let (most, run) = counts.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, run)| *run > 0.0)?;
+    let (name, objects) = (most.text("finalizableClass"), most.number("objects"));
     let rate = run / (case.age_seconds()? + case.seconds);
     let title = format!("{} was finalized {} times, {} a second", class(name), number(run), number(rate));
     let hypothesis = "An object with a finalize method survives an extra collection and waits for one thread. Use try-with-resources, or a Cleaner.";
     let finding = Finding::new(title, hypothesis, case.more_events("FinalizerStatistics"))
-        .fault_if(rate >= 1000.0 || most.number("objects") >= Some((10.0 * run).max(5000.0)));
-    Some(
-        finding
-            .facts(
-                most.number("objects")
-                    .map(|objects| format!("{} more wait their turn or are in use.", number(objects))),
-            )
-            .explaining(GC_SYMPTOMS),
-    )
+        .fault_if(rate >= 1000.0 || objects >= Some((10.0 * run).max(5000.0)))
+        .facts(objects.map(|objects| format!("{} more wait their turn or are in use.", number(objects))));
+    Some(finding.explaining(GC_SYMPTOMS))
 }

@@ -1,11 +1,11 @@
 use super::{RULE, Rule, WORK_SYMPTOMS, one};
 use crate::findings::case::{Case, IO, WORKER_TIME};
-use crate::findings::finding::{Finding, Severity};
+use crate::findings::code::innermost;
+use crate::findings::finding::Finding;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::{Site, tally};
-use crate::findings::waits::{PORTS, is_socket_frame, waits_for_answer};
+use crate::findings::waits::{PORTS, is_in_socket_call, waits_for_answer};
 use crate::findings::words::{code, counted, listed, method, number, percent, time};
-use crate::threads::Activity;
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -39,7 +39,7 @@ const SLOW: f64 = 0.2;
 const NOTABLE: f64 = 0.05;
 
 fn calls(site: &Site) -> String {
-    let each = time(site.seconds() / site.samples as f64);
+    let each = time(site.mean_seconds());
     format!(
         "{} of {each} on average, in {}.",
         counted(site.samples as usize, "call"),
@@ -47,22 +47,29 @@ fn calls(site: &Site) -> String {
     )
 }
 
+fn file_hypothesis(site: &Site, wanted: Wanted) -> &'static str {
+    if innermost(&site.stack, 4).iter().any(|frame| frame.contains(".force") || frame.contains(".sync")) {
+        "It waits for the disk at every sync. Sync once for a batch of writes, or on another thread."
+    } else if wanted == IO && site.mean_seconds() > 0.001 {
+        "Each call waits long for the disk. Read or write less, keep the data in memory, or move it off this thread."
+    } else {
+        "It makes very many small calls to the system. Put a buffer around the stream, and keep the file open."
+    }
+}
+
 fn files(case: &Case) -> Vec<Finding> {
     let findings = case.waits.files.iter().enumerate().filter_map(|(rank, &(ref site, wanted))| {
         let share = site.seconds() / case.worker_seconds;
-        let is_sync = site.stack.iter().take(4).any(|frame| frame.contains(".force") || frame.contains(".sync"));
-        let hypothesis = match (is_sync, wanted == IO && site.seconds() / site.samples as f64 > 0.001) {
-            (true, _) => "It waits for the disk at every sync. Sync once for a batch of writes, or on another thread.",
-            (false, true) => "Each call waits long for the disk. Read or write less, keep the data in memory, or move it off this thread.",
-            (false, false) => "It makes very many small calls to the system. Put a buffer around the stream, and keep the file open.",
-        };
-        let title = format!("{} spends {} of worker time in file I/O{}", site.call(), percent(share), site.called_from());
+        let title =
+            format!("{} spends {} of worker time in file I/O{}", site.call(), percent(share), site.called_from());
         let paths = site.targets.iter().take(3).map(|(path, amount)| [path.clone(), time(amount / 1e9)]);
         let is_loading = !site.is_application && case.is_cold();
-        let finding = Finding::new(title, hypothesis, case.more_of(wanted, Some(site)))
+        let by_samples =
+            || format!("At least {}, by {}.", time(site.seconds()), counted(site.samples as usize, "sample"));
+        let finding = Finding::new(title, file_hypothesis(site, wanted), case.more_of(wanted, Some(site)))
             .costing(share, WORKER_TIME)
             .fault_if(share >= SLOW && site.seconds() >= 0.5 && !is_loading)
-            .fact(if wanted == IO { calls(site) } else { format!("At least {}, by {}.", time(site.seconds()), counted(site.samples as usize, "sample")) })
+            .fact(if wanted == IO { calls(site) } else { by_samples() })
             .table("Files", ["Path", "Time"], paths)
             .at("Heaviest stack", site);
         (share >= SLOW || rank == 0 && share >= NOTABLE).then(|| finding.explaining_nearby(WORK_SYMPTOMS))
@@ -89,13 +96,13 @@ fn sockets(case: &Case) -> Vec<Finding> {
         );
         let mut finding = Finding::new(title, hypothesis, case.more_of(IO, Some(site)))
             .costing(share, WORKER_TIME)
-            .fault_if(share >= SLOW && site.samples >= 3 && site.seconds() / site.samples as f64 >= 0.01)
+            .fault_if(share >= SLOW && site.samples >= 3 && site.mean_seconds() >= 0.01)
             .fact(calls(site))
             .at("Heaviest stack", site)
             .explaining_nearby(WORK_SYMPTOMS);
         // The other side may be this JVM, in which case its other findings are why it is slow.
         if ["localhost", "127.0.0.1", "0:0:0:0:0:0:0:1"].contains(&site.target()) {
-            (finding.severity, finding.weight) = (finding.severity.min(Severity::Warning), share * NOTABLE);
+            finding = finding.at_most_warning().weighing(share * NOTABLE);
         }
         (share >= SLOW || rank == 0 && share >= NOTABLE).then_some(finding)
     });
@@ -104,8 +111,7 @@ fn sockets(case: &Case) -> Vec<Finding> {
 
 fn by_dump(case: &Case, hypothesis: &str) -> Option<Finding> {
     let dumps = case.dumps.first()?;
-    let working = dumps.report.stacks.iter().filter(|group| group.activity <= Activity::Running);
-    let reading = working.clone().filter(|group| group.frames.iter().take(6).any(|frame| is_socket_frame(frame)));
+    let reading = dumps.working().filter(|group| is_in_socket_call(&group.frames));
     let reading: Vec<_> = reading
         .filter_map(|group| Some((case.code.blame_in(&group.frames)?, group)))
         .filter(|(site, group)| waits_for_answer(case, site, &group.frames))
@@ -113,18 +119,12 @@ fn by_dump(case: &Case, hypothesis: &str) -> Option<Finding> {
     let &(site, count) = tally(reading.iter().map(|(site, group)| (*site, group.count as f64)))
         .first()
         .filter(|(_, count)| *count >= 4.0)?;
-    let (share, group) =
-        (count / working.map(|group| group.count as f64).sum::<f64>(), reading.iter().find(|(it, _)| *it == site)?.1);
+    let (share, group) = (count / dumps.working_threads() as f64, reading.iter().find(|(it, _)| *it == site)?.1);
     let title = format!("{} has {} waiting on sockets", method(site), counted(count as usize, "thread"));
     let finding = Finding::new(title, hypothesis, case.more_threads(dumps)).costing(share, "working threads");
     // A dump cannot tell a slow answer from a quiet connection for certain.
-    let finding = Finding { severity: if share >= 0.5 { Severity::Warning } else { Severity::Info }, ..finding };
-    Some(
-        finding
-            .blaming(Some(site))
-            .stack("Stack", &group.frames[..group.frames.len().min(16)])
-            .explaining_nearby(&["stuck-thread"]),
-    )
+    let finding = finding.fault_if(share >= 0.5).at_most_warning();
+    Some(finding.blaming(Some(site)).stack("Stack", innermost(&group.frames, 16)).explaining_nearby(&["stuck-thread"]))
 }
 
 fn processes(case: &Case) -> Option<Finding> {

@@ -1,28 +1,16 @@
-use super::{RULE, Rule};
+use super::{RULE, Rule, deadlock, pinning};
 use crate::findings::case::{CPU, Case, Dumps, IO, LOCK, WORKER_TIME};
 use crate::findings::code::{source_method, without_line};
 use crate::findings::finding::{Finding, Severity};
 use crate::findings::recorded::Wanted;
-use crate::findings::sites::{Site, tally};
+use crate::findings::sites::Site;
 use crate::findings::stacks::Sought;
-use crate::findings::words::{class, code, counted, listed, method, number, percent, time, times};
-use crate::threads::{Activity, ContendedLock};
+use crate::findings::words::{class, code, counted, listed, method, percent, time};
+use crate::threads::ContendedLock;
 
 pub(super) const RULES: &[Rule] = &[
-    Rule {
-        name: "deadlock",
-        about: "Threads that wait for each other's locks in a cycle, in any thread dump, also those inside a recording. Always critical.",
-        check: deadlocks,
-        ..RULE
-    },
-    Rule {
-        name: "pinned-virtual-thread",
-        about: "Virtual threads that wait without giving up their carrier. A warning from a fifth of one carrier's time.",
-        reads: &[("VirtualThreadPinned", &["pinnedReason"])],
-        profiles: &[PINNED],
-        check: pinned,
-        ..RULE
-    },
+    deadlock::DEADLOCK,
+    pinning::PINNING,
     Rule {
         name: "lock-contention",
         about: "Time spent waiting for a monitor or a `java.util.concurrent` lock, with the method that holds it: from thread \
@@ -34,75 +22,10 @@ pub(super) const RULES: &[Rule] = &[
     },
 ];
 
-const PINNED: Wanted = Wanted::events("jdk.VirtualThreadPinned").weighed_by("duration");
 const SLEEPS: Wanted = Wanted::events("jdk.ThreadSleep").weighed_by("duration");
 const OWNERS: Wanted = LOCK.with_target("previousOwner");
 const CONTENDED: f64 = 0.1;
 const ADVICE: &str = "Hold the lock only around the shared state, split it, or use a concurrent structure.";
-
-fn deadlocks(case: &Case) -> Vec<Finding> {
-    let Some(dumps) = case.dumps.iter().find(|dumps| !dumps.report.deadlocks.is_empty()) else { return Vec::new() };
-    let findings = dumps.report.deadlock_details.iter().take(3).map(|deadlock| {
-        let sites: Vec<_> = deadlock.stacks.iter().map(|stack| case.code.blame_in(stack).unwrap_or_default()).collect();
-        let mut places: Vec<_> = sites.iter().take(4).map(|site| method(site)).collect();
-        places.dedup();
-        let title = format!("{} are deadlocked in {}", counted(deadlock.threads.len(), "thread"), places.join(" and "));
-        let hypothesis = "They take the same locks in different orders. Take them in one order everywhere, or use tryLock with a time limit.";
-        let cycle = (0..deadlock.threads.len().min(8)).map(|at| {
-            [&deadlock.threads[at], &deadlock.locks[at], &deadlock.threads[(at + 1) % deadlock.threads.len()]].map(String::clone)
-        });
-        let behind = &deadlock.stuck_behind;
-        let mut finding = Finding::new(title, hypothesis, case.more_threads(dumps))
-            .fatal()
-            .blaming(sites.first().copied())
-            .table("The cycle", ["Thread", "Waits for", "Held by"], cycle)
-            .facts((!behind.is_empty()).then(|| format!("Stuck behind them: {}.", listed(behind))))
-            .explaining_nearby(&["stuck-thread", "starved-pool"]);
-        let jammed = dumps.report.contended_locks.iter().filter(|lock| lock.deadlocked);
-        finding.near.extend(jammed.filter_map(|lock| case.code.blame_in(&lock.waiter_stack)).chain(sites).map(source_method));
-        deadlock.threads.iter().zip(&deadlock.stacks).take(3).fold(finding, |it, (name, stack)| it.stack(format!("Thread {}", code(name)), stack))
-    });
-    findings.collect()
-}
-
-fn pinned(case: &Case) -> Vec<Finding> {
-    let hypothesis = "It blocks inside a synchronized block or a native frame, which keeps its carrier from other virtual threads. \
-                      Use a ReentrantLock there, or JDK 24 or later.";
-    let reason =
-        case.events("VirtualThreadPinned").last().map(|it| it.text("pinnedReason")).filter(|it| !it.is_empty());
-    let by_events = case.sites(PINNED).into_iter().take(2).map(|site| {
-        let carriers = case.per_second(site.seconds());
-        let title = format!(
-            "{} pins virtual threads for {}, which takes {} carriers out of use",
-            site.name(),
-            time(site.seconds()),
-            number(carriers)
-        );
-        Finding::new(title, hypothesis, case.more_of(PINNED, Some(&site)))
-            .costing(site.seconds() / case.worker_seconds, WORKER_TIME)
-            .fault_if(carriers >= 0.2)
-            .fact(format!(
-                "Pinned {}{}.",
-                times(site.samples as usize),
-                reason.map(|it| format!(": {it}")).unwrap_or_default()
-            ))
-            .at("Pinned at", &site)
-            .explaining_nearby(&["lock-contention", "slow-socket-io", "slow-file-io"])
-    });
-    let by_dumps =
-        case.dumps.iter().filter(|dumps| dumps.is_given && case.profile(PINNED).is_none()).filter_map(|dumps| {
-            let pinned = &dumps.report.pinned;
-            let site = tally(pinned.iter().filter_map(|it| Some((without_line(it.at.as_ref()?), 1.0)))).first()?.0;
-            let title = format!("{} pinned to a carrier, in {}", counted(pinned.len(), "virtual thread"), method(site));
-            Some(
-                Finding::new(title, hypothesis, case.more_threads(dumps))
-                    .fault_if(true)
-                    .blaming(Some(site))
-                    .explaining(&["stuck-thread"]),
-            )
-        });
-    by_events.chain(by_dumps).collect()
-}
 
 fn contention(case: &Case) -> Vec<Finding> {
     let (sites, mut findings) = (&case.waits.locks, Vec::new());
@@ -175,7 +98,8 @@ fn by_events(case: &Case, site: &Site, others: &[&Site], share: f64) -> Finding 
             .is_some_and(|at| at == site.frame || others.iter().any(|it| it.frame == at))
     };
     let dumped = locks.filter(|lock| lock.class == site.target() && !lock.owner_stack.is_empty()).find(waits_there);
-    let guessed = probable_holder(case, site).filter(|_| dumped.is_none() && !site.target().contains("Semaphore"));
+    let must_guess = dumped.is_none() && !site.target().contains("Semaphore");
+    let guessed = must_guess.then(|| probable_holder(case, site)).flatten();
     let (held, held_in) = match (dumped.and_then(|lock| holder(case, lock)), &guessed) {
         (Some(holder), _) => (format!(", held in {}", method(holder)), Some(holder)),
         (None, Some((holder, busy))) if *holder == site.frame && busy.frame != site.frame => {
@@ -232,8 +156,6 @@ fn lock_name(recorded: &str) -> String {
 
 fn by_dump(case: &Case, dumps: &Dumps, lock: &ContendedLock) -> Option<Finding> {
     let (waiter, waiters) = (case.code.blame_in(&lock.waiter_stack)?, lock.waiters.len());
-    let working: usize =
-        dumps.report.stacks.iter().filter(|group| group.activity <= Activity::Running).map(|group| group.count).sum();
     let is_lasting = lock.dumps > 1 || dumps.is_given && dumps.report.dumps.len() == 1;
     // A recording's own dump is one moment of it; a long wait in that moment is in its events, unless it never ended.
     let is_fault = if dumps.is_given {
@@ -253,12 +175,10 @@ fn by_dump(case: &Case, dumps: &Dumps, lock: &ContendedLock) -> Option<Finding> 
         _ => format!("The owner is unknown: {}. {ADVICE}", lock.owner_unknown.unwrap_or("it has no stack")),
     };
     let root = lock.root_blocker.as_deref().zip(lock.root_blocker_at.as_deref());
+    let of_working = waiters as f64 / dumps.working_threads().max(waiters + 1) as f64;
     let mut finding =
         Finding::new(title, hypothesis, case.more_threads(dumps))
-            .costing(
-                waiters as f64 / working.max(waiters + 1) as f64 * lock.dumps as f64 / dumps.report.dumps.len() as f64,
-                "working threads",
-            )
+            .costing(of_working * lock.dumps as f64 / dumps.report.dumps.len() as f64, "working threads")
             .fault_if(is_fault)
             .blaming(Some(waiter))
             .fact(format!(

@@ -40,14 +40,15 @@ fn throttling(case: &Case) -> Option<Finding> {
         .fault_if(share >= if is_now { 0.2 } else { 0.5 })
         .fact(format!("Of {} periods.", number(periods)));
     Some(
-        Finding { weight: share, ..finding }
+        finding
+            .weighing(share)
             .facts(quota.map(|(quota, period)| format!("Its limit is {} cores.", number(quota / period)))),
     )
 }
 
 /// The machine's own figure counts its file cache as used, so only the process's size tells.
 fn low_memory(case: &Case) -> Option<Finding> {
-    let limit = case.setting("ContainerConfiguration", "memoryLimit").or(case.setting("PhysicalMemory", "totalSize"))?;
+    let limit = case.memory_limit()?;
     let size = case
         .series("ResidentSetSize", "size")
         .iter()

@@ -4,14 +4,19 @@ mod allocation;
 mod collector;
 mod compiler;
 mod cpu;
+mod deadlock;
 mod exceptions;
 mod heap;
+mod heap_leak;
 mod io;
-mod leaks;
 mod locks;
 mod machine;
+mod metaspace_leak;
+mod native_leak;
 mod options;
 mod pauses;
+mod pinning;
+mod safepoints;
 mod threads;
 
 use super::case::Case;
@@ -33,6 +38,8 @@ pub(super) struct Rule {
 
 const RULE: Rule = Rule { name: "", about: "", reads: &[], profiles: &[], peers: &[], check: |_| Vec::new() };
 
+const MIB: f64 = 1024.0 * 1024.0;
+
 /// What a full or churning heap brings with it.
 const GC_SYMPTOMS: &[&str] = &[
     "gc-overhead",
@@ -50,7 +57,7 @@ const WORK_SYMPTOMS: &[&str] = &["cpu-hot-spot", "allocation-pressure"];
 const SUBJECTS: [(&str, &[Rule]); 13] = [
     ("Locks", locks::RULES),
     ("Threads", threads::RULES),
-    ("Leaks", leaks::RULES),
+    ("Leaks", &[metaspace_leak::METASPACE_LEAK, heap_leak::HEAP_LEAK, native_leak::NATIVE_LEAK]),
     ("Exceptions", exceptions::RULES),
     ("Input and output", io::RULES),
     ("What starts collections", collector::RULES),

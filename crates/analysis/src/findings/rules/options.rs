@@ -1,4 +1,6 @@
-use super::{RULE, Rule, one};
+use std::collections::BTreeSet;
+
+use super::{MIB, RULE, Rule, one};
 use crate::findings::case::Case;
 use crate::findings::finding::Finding;
 use crate::findings::sites::tally;
@@ -53,7 +55,7 @@ pub(super) const RULES: &[Rule] = &[
     },
 ];
 
-const GIB: f64 = 1024.0 * 1024.0 * 1024.0;
+const GIB: f64 = 1024.0 * MIB;
 const UNVERIFIED: &str = "Unverified bytecode can crash the JVM, and saves little. Remove the option.";
 
 /// The beginning of an option, what it does, and what to do.
@@ -84,80 +86,75 @@ fn option_name(option: &str) -> Option<&str> {
 }
 
 fn flags(case: &Case) -> Vec<Finding> {
-    let finding = |title: String, advice: &str| {
-        Finding::new(title, advice, case.more_events("JVMInformation"))
-            .fact("From the options and properties that the JVM started with.")
-    };
     let given = UNWISE.iter().filter(|(start, ..)| case.options().any(|option| option.starts_with(start)));
-    let mut findings: Vec<_> =
-        given.map(|(start, does, advice)| finding(format!("{} {does}", code(start)), advice)).collect();
+    let unwise = given.map(|(start, does, advice)| finding(case, format!("{} {does}", code(start)), advice));
+    let checks = [given_twice, open_jmx, heap_beyond_memory, wide_references, too_many_gc_threads, serial_collector];
+    unwise.chain(checks.iter().filter_map(|check| check(case))).collect()
+}
 
-    let distinct: std::collections::BTreeSet<_> = case.options().collect();
-    let twice: Vec<_> = tally(distinct.into_iter().filter_map(|it| Some((option_name(it)?, 1.0))))
-        .into_iter()
-        .filter(|it| it.1 > 1.0)
-        .map(|it| it.0)
-        .collect();
-    findings.extend((!twice.is_empty()).then(|| {
-        finding(
-            format!("Given twice with different values: {}", listed(&twice)),
-            "Only the last one counts. Remove the others.",
-        )
-    }));
+fn finding(case: &Case, title: String, advice: &str) -> Finding {
+    Finding::new(title, advice, case.more_events("JVMInformation"))
+        .fact("From the options and properties that the JVM started with.")
+}
 
-    let property = |key: &str| {
-        case.all("InitialSystemProperty")
-            .iter()
-            .find(|it| it.text("key") == format!("com.sun.management.jmxremote.{key}"))
-            .map(|it| it.text("value"))
+fn given_twice(case: &Case) -> Option<Finding> {
+    let distinct: BTreeSet<_> = case.options().collect();
+    let counts = tally(distinct.into_iter().filter_map(|it| Some((option_name(it)?, 1.0))));
+    let twice: Vec<_> = counts.into_iter().filter(|(_, count)| *count > 1.0).map(|(name, _)| name).collect();
+    let title = format!("Given twice with different values: {}", listed(&twice));
+    (!twice.is_empty()).then(|| finding(case, title, "Only the last one counts. Remove the others."))
+}
+
+fn open_jmx(case: &Case) -> Option<Finding> {
+    let property = |name: &str| {
+        let key = format!("com.sun.management.jmxremote.{name}");
+        case.all("InitialSystemProperty").iter().find(|it| it.text("key") == key).map(|it| it.text("value"))
     };
-    if property("port").is_some()
-        && property("authenticate") == Some("false")
-        && !property("host").is_some_and(|host| ["localhost", "127.0.0.1"].contains(&host))
-    {
-        let advice = "Whoever reaches the port can run code in this JVM. Switch authentication and TLS on, or bind it to 127.0.0.1.";
-        findings.push(finding("Remote JMX is open without authentication".into(), advice).fault_if(true));
-    }
+    let is_local = matches!(property("host"), Some("localhost" | "127.0.0.1"));
+    let advice =
+        "Whoever reaches the port can run code in this JVM. Switch authentication and TLS on, or bind it to 127.0.0.1.";
+    (property("port").is_some() && property("authenticate") == Some("false") && !is_local)
+        .then(|| finding(case, "Remote JMX is open without authentication".into(), advice).fault_if(true))
+}
 
-    let (heap, collector) =
-        (case.setting("GCHeapConfiguration", "maxSize").unwrap_or(0.0), case.text("GCConfiguration", "oldCollector"));
-    let memory = case.setting("ContainerConfiguration", "memoryLimit").or(case.setting("PhysicalMemory", "totalSize"));
-    findings.extend(memory.filter(|&memory| heap > memory).map(|memory| {
-        let title = format!("The heap may grow to {}, but there is only {} of memory", bytes(heap), bytes(memory));
-        finding(
-            title,
-            "The system will swap the JVM or end it before the heap is full. Lower -Xmx, or use -XX:MaxRAMPercentage.",
-        )
-        .fault_if(true)
-    }));
-    let is_uncompressed = case.all("GCHeapConfiguration").iter().any(|it| !it.is("usesCompressedOops"));
-    if is_uncompressed
-        && (case.options().any(|it| it == "-XX:-UseCompressedOops") && heap < 32.0 * GIB
-            || (32.0 * GIB..48.0 * GIB).contains(&heap) && !collector.starts_with('Z'))
-    {
-        findings.push(finding(format!("References take eight bytes in a heap of {}", bytes(heap)), "Under 32 GiB they take four, so more objects fit in less. Keep -Xmx below that, with compressed references on."));
-    }
-    let (cores, threads) =
-        (case.cores().unwrap_or(0.0), case.setting("GCConfiguration", "parallelGCThreads").unwrap_or(0.0));
-    if cores > 0.0 && threads > cores {
-        findings.push(finding(
-            format!("The collector has {} threads for {} cores", number(threads), number(cores)),
-            "They wait for each other during pauses. Lower -XX:ParallelGCThreads.",
-        ));
-    }
-    if collector == "SerialOld" && threads == 0.0 && cores >= 4.0 && heap >= 2.0 * GIB && case.paused_share() >= 0.01 {
-        findings.push(finding(
-            format!("The serial collector uses one of {} cores", number(cores)),
-            "G1 or the parallel collector would shorten the pauses.",
-        ));
-    }
-    findings
+fn heap_beyond_memory(case: &Case) -> Option<Finding> {
+    let (heap, memory) = (case.heap_limit()?, case.memory_limit()?);
+    let title = format!("The heap may grow to {}, but there is only {} of memory", bytes(heap), bytes(memory));
+    let advice =
+        "The system will swap the JVM or end it before the heap is full. Lower -Xmx, or use -XX:MaxRAMPercentage.";
+    (heap > memory).then(|| finding(case, title, advice).fault_if(true))
+}
+
+fn wide_references(case: &Case) -> Option<Finding> {
+    let heap = case.heap_limit()?;
+    let is_wide = case.all("GCHeapConfiguration").iter().any(|it| !it.is("usesCompressedOops"));
+    let is_needless = case.options().any(|it| it == "-XX:-UseCompressedOops") && heap < 32.0 * GIB
+        || (32.0 * GIB..48.0 * GIB).contains(&heap) && !case.text("GCConfiguration", "oldCollector").starts_with('Z');
+    let title = format!("References take eight bytes in a heap of {}", bytes(heap));
+    let advice = "Under 32 GiB they take four, so more objects fit in less. Keep -Xmx below that, with compressed \
+                  references on.";
+    (is_wide && is_needless).then(|| finding(case, title, advice))
+}
+
+fn too_many_gc_threads(case: &Case) -> Option<Finding> {
+    let (cores, threads) = (case.cores()?, case.setting("GCConfiguration", "parallelGCThreads")?);
+    let title = format!("The collector has {} threads for {} cores", number(threads), number(cores));
+    (threads > cores)
+        .then(|| finding(case, title, "They wait for each other during pauses. Lower -XX:ParallelGCThreads."))
+}
+
+fn serial_collector(case: &Case) -> Option<Finding> {
+    let (cores, heap) = (case.cores()?, case.heap_limit()?);
+    let is_serial = case.text("GCConfiguration", "oldCollector") == "SerialOld"
+        && case.setting("GCConfiguration", "parallelGCThreads").is_none();
+    let title = format!("The serial collector uses one of {} cores", number(cores));
+    (is_serial && cores >= 4.0 && heap >= 2.0 * GIB && case.paused_share() >= 0.01)
+        .then(|| finding(case, title, "G1 or the parallel collector would shorten the pauses."))
 }
 
 fn agents(case: &Case) -> Option<Finding> {
     let agents = || case.all("JavaAgent").iter().chain(case.all("NativeAgent")).filter(|it| it.text("name") != "jdwp");
-    let names: std::collections::BTreeSet<_> =
-        agents().filter_map(|it| it.text("name").rsplit(['/', '\\']).next()).collect();
+    let names: BTreeSet<_> = agents().filter_map(|it| it.text("name").rsplit(['/', '\\']).next()).collect();
     let title = format!("{} in this JVM: {}", counted(names.len(), "agent"), listed(&names));
     let hypothesis =
         "Agents change the code that runs, and can get in each other's way. Compare with a run without them.";
@@ -181,7 +178,7 @@ fn secrets_held(case: &Case) -> Option<Finding> {
     let is_secret = |key: &str, value: &str| {
         !value.trim_matches('*').is_empty() && secrets::is_secret_name(key) || secrets::mask(value) != value
     };
-    let keys: std::collections::BTreeSet<_> = pairs
+    let keys: BTreeSet<_> = pairs
         .filter(|it| it.text("key") != "PWD" && is_secret(it.text("key"), it.text("value")))
         .map(|it| it.text("key"))
         .collect();

@@ -1,6 +1,6 @@
 use super::collector::{Chosen, is_requested};
-use super::{RULE, Rule, one};
-use crate::findings::case::Case;
+use super::{RULE, Rule, one, safepoints};
+use crate::findings::case::{Case, WORKER_TIME};
 use crate::findings::finding::Finding;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::tally;
@@ -55,15 +55,7 @@ pub(super) const RULES: &[Rule] = &[
         check: |case| one(parallelism(case)),
         ..RULE
     },
-    Rule {
-        name: "safepoint",
-        about: "Pauses other than collections: VM operations such as thread and heap dumps and biased lock revocation, and the wait \
-                for threads to stop. A warning from half a second that is 5% of the time, or from one pause of a second.",
-        reads: &[("ExecuteVMOperation", &["operation", "safepoint", "caller"]), ("SafepointBegin", &[])],
-        peers: &["VMOperations", "biasedLockingRevocation", "biasedLockingRevocationPause"],
-        check: safepoints,
-        ..RULE
-    },
+    safepoints::SAFEPOINT,
 ];
 
 const STALLS: Wanted = Wanted::events("jdk.ZAllocationStall").weighed_by("duration");
@@ -71,10 +63,7 @@ const MORE_ROOM: &str =
     "The heap is too small for what is live and what is allocated. Raise -Xmx, or allocate and keep less.";
 
 fn heap_fact(case: &Case) -> Option<String> {
-    let (after, limit) = (
-        case.collections.iter().rev().find_map(|it| it.heap_after_bytes)?,
-        case.setting("GCHeapConfiguration", "maxSize")?,
-    );
+    let (after, limit) = (case.collections.iter().rev().find_map(|it| it.heap_after_bytes)?, case.heap_limit()?);
     Some(format!("After the last collection the heap held {} of at most {}.", bytes(after as f64), bytes(limit)))
 }
 
@@ -102,11 +91,7 @@ fn overhead(case: &Case) -> Option<Finding> {
     );
     let rows =
         causes.iter().take(3).map(|((name, cause), nanos)| [(*name).clone(), (*cause).clone(), time(nanos / 1e9)]);
-    let rate = case
-        .gc
-        .as_ref()
-        .and_then(|gc| gc.allocated_bytes_per_second)
-        .map(|rate| format!("The program allocates {} a second.", bytes(rate)));
+    let rate = case.allocation_rate().map(|rate| format!("The program allocates {} a second.", bytes(rate)));
     let finding =
         chosen.finding(case, format!("{} {}", counted(chosen.count, "collection"), chosen.paused()), MORE_ROOM);
     let finding = finding.fault_if(chosen.paused_share >= 0.1).facts(rate).facts(heap_fact(case));
@@ -152,7 +137,7 @@ fn stalls(case: &Case) -> Option<Finding> {
     let place = site.as_ref().map(|site| format!(", most in {}", site.name())).unwrap_or_default();
     let title = format!("Threads stalled {} for memory, for {} in all{place}", times(stalls.count), time(seconds));
     let share = seconds / (case.worker_seconds + seconds);
-    let finding = Finding::new(title, MORE_ROOM, case.more_events("ZAllocationStall")).costing(share, "worker time");
+    let finding = Finding::new(title, MORE_ROOM, case.more_events("ZAllocationStall")).costing(share, WORKER_TIME);
     Some(
         finding
             .fault_if(share >= 0.01 || longest >= 0.1)
@@ -187,51 +172,4 @@ fn parallelism(case: &Case) -> Option<Finding> {
             .fault_if(lost >= 0.05)
             .fact(format!("{} of the time is lost so.", percent(lost))),
     )
-}
-
-fn safepoints(case: &Case) -> Vec<Finding> {
-    let is_collection = |name: &str| {
-        ["GC", "Collect", "G1", "CMS", "Shenandoah", "JFRCheckpoint", "JFRSafepoint"].iter().any(|it| name.contains(it))
-            || name.starts_with(['Z', 'X'])
-    };
-    let operations = case
-        .events("ExecuteVMOperation")
-        .iter()
-        .filter(|it| it.is("safepoint") && !is_collection(it.text("operation")));
-    let finding = |what: String, hypothesis, event, lengths: Vec<f64>| {
-        let (seconds, longest) = (lengths.iter().sum::<f64>(), lengths.iter().copied().fold(0.0, f64::max));
-        let share =
-            Some(case.per_second(seconds)).filter(|&share| share >= 0.02 && seconds >= 0.1 || longest >= 0.2)?;
-        let title = format!(
-            "{what} stopped the program {} for {} in all, {} of the time",
-            times(lengths.len()),
-            time(seconds),
-            percent(share)
-        );
-        let finding = Finding::new(title, hypothesis, case.more_events(event)).costing(share, "the time");
-        Some(
-            finding
-                .fault_if(share >= 0.05 && seconds >= 0.5 || longest >= 1.0)
-                .fact(format!("The longest took {}.", time(longest))),
-        )
-    };
-    let worst = tally(operations.clone().map(|it| (it.text("operation"), it.seconds))).first().filter(|(_, seconds)| *seconds >= 0.1).and_then(|&(name, _)| {
-        let own = operations.clone().filter(|it| it.text("operation") == name);
-        let hypothesis = if name.contains("Bias") {
-            "Locks that several threads use lose their bias at a safepoint. Run with -XX:-UseBiasedLocking."
-        } else {
-            "Every thread stands still during this operation. Call what starts it less often; monitoring code is the usual source."
-        };
-        let site = case.caller_of(&["Thread.getAllStackTraces", "Thread.dumpThreads", "ThreadImpl.dump", "ThreadImpl.getThreadInfo", "ThreadImpl.find"]);
-        let what = format!("{}{}", code(name), site.as_ref().map(|site| format!(" from {}", site.name())).unwrap_or_default());
-        let caller = tally(own.clone().map(|it| (it.text("caller"), it.seconds))).first().map(|(name, _)| format!("Mostly for thread {}.", code(name)));
-        let finding = finding(what, hypothesis, "ExecuteVMOperation", own.map(|it| it.seconds).collect())?;
-        Some(finding.facts(caller).at("The caller", site.as_ref()).explaining_nearby(super::WORK_SYMPTOMS))
-    });
-    let waits = case.events("SafepointBegin").iter().map(|it| it.seconds).collect();
-    let hypothesis = "One thread is slow to stop: a long counted loop, a huge array copy, or a host with too few cores. -Xlog:safepoint shows each.";
-    worst
-        .into_iter()
-        .chain(finding("Waiting for threads to reach a safepoint".into(), hypothesis, "SafepointBegin", waits))
-        .collect()
 }

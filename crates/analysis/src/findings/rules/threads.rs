@@ -1,13 +1,14 @@
 use super::{RULE, Rule, WORK_SYMPTOMS, one};
-use crate::findings::case::Case;
-use crate::findings::code::without_line;
+use crate::findings::case::{Case, Dumps};
+use crate::findings::code::{innermost, without_line};
 use crate::findings::finding::Finding;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::tally;
-use crate::findings::trend::Trend;
-use crate::findings::waits::{is_socket_frame, waits_for_answer};
+use crate::findings::vitals::YOUNG_SECONDS;
+use crate::findings::waits::{is_in_socket_call, waits_for_answer};
 use crate::findings::words::{code, counted, listed, method, number};
-use crate::threads::{Activity, pool_name};
+use crate::threads::{Activity, Pool, pool_name};
+use crate::trend::Trend;
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -40,38 +41,48 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 const STARTS: Wanted = Wanted::events("jdk.ThreadStart");
+const STARTING: &[&str] = &["java.lang.Thread.<init>", "java.lang.Thread.start"];
 const MORE_THREADS: f64 = 25.0;
 
 fn starved(case: &Case) -> Vec<Finding> {
     let Some(dumps) = case.dumps.iter().find(|dumps| !dumps.report.starved_pools.is_empty()) else { return Vec::new() };
-    let (report, taken) = (dumps.report, dumps.report.dumps.len());
-    let working: usize =
-        report.stacks.iter().filter(|group| group.activity <= Activity::Running).map(|group| group.count).sum();
-    let findings = report.starved_pools.iter().take(3).filter_map(|pool| {
-        let (site, activity, size) = (case.code.blame_in(&pool.blocked_stack)?, pool.blocked_by?, pool.threads.len());
-        let is_still = report.pools.iter().any(|last| last.name == pool.name && last.blocked == last.threads.len());
-        let is_lasting = pool.starved_in > 1 && pool.starved_in * 2 > taken || dumps.is_given && taken == 1;
-        let stands_still = !dumps.is_given && is_still && activity != Activity::Lock && case.program_cores < 0.1;
-        let (all, are) = if size == 1 { ("The one thread".into(), "is") } else { (format!("All {size} threads"), "are") };
-        let title = format!("{all} of pool {} {are} {} in {}", code(&pool.name), activity.describe(), method(site));
-        let hypothesis = match activity {
-            Activity::Future => "Its tasks wait for other tasks. If those are queued on this same pool, they can never run: give them their own pool, or chain them without blocking.",
-            Activity::Resource => "The connections or permits are all taken. Look for code that does not give them back, or that holds one during slow work.",
-            Activity::Lock => "One lock lets its threads run only one at a time, so more threads will not help.",
-            _ => "Its threads wait for another thread to go on. See what that one is doing.",
-        };
-        // Threads that wait for a signal to start or to stop look the same.
-        let is_fault = (is_lasting || stands_still) && (size > 1 || activity != Activity::Lock) && (activity != Activity::Handover || dumps.is_given);
-        let finding = Finding::new(title, hypothesis, case.more_threads(dumps))
-            .costing(size as f64 / working.max(size) as f64, "working threads")
-            .fault_if(is_fault)
-            .blaming(Some(site))
-            .fact(format!("Starved in {} of {}: {}.", pool.starved_in, counted(taken, "dump"), listed(&pool.threads)))
-            .stack("Most of them", &pool.blocked_stack)
-            .explaining_nearby(&["stuck-thread"]);
-        (is_fault || dumps.is_given).then_some(finding)
-    });
-    findings.collect()
+    dumps.report.starved_pools.iter().take(3).filter_map(|pool| starved_pool(case, dumps, pool)).collect()
+}
+
+fn starvation_hypothesis(activity: Activity) -> &'static str {
+    match activity {
+        Activity::Future => {
+            "Its tasks wait for other tasks. If those are queued on this same pool, they can never run: give \
+             them their own pool, or chain them without blocking."
+        }
+        Activity::Resource => {
+            "The connections or permits are all taken. Look for code that does not give them back, or that \
+             holds one during slow work."
+        }
+        Activity::Lock => "One lock lets its threads run only one at a time, so more threads will not help.",
+        _ => "Its threads wait for another thread to go on. See what that one is doing.",
+    }
+}
+
+fn starved_pool(case: &Case, dumps: &Dumps, pool: &Pool) -> Option<Finding> {
+    let (site, activity) = (case.code.blame_in(&pool.blocked_stack)?, pool.blocked_by?);
+    let (size, taken) = (pool.threads.len(), dumps.report.dumps.len());
+    let is_still = dumps.report.pools.iter().any(|last| last.name == pool.name && last.blocked == last.threads.len());
+    let is_lasting = pool.starved_in > 1 && pool.starved_in * 2 > taken || dumps.is_given && taken == 1;
+    let stands_still = !dumps.is_given && is_still && activity != Activity::Lock && case.program_cores < 0.1;
+    // Threads that wait for a signal to start or to stop look the same.
+    let may_be_idle = activity == Activity::Handover && !dumps.is_given;
+    let is_fault = (is_lasting || stands_still) && (size > 1 || activity != Activity::Lock) && !may_be_idle;
+    let (all, are) = if size == 1 { ("The one thread".into(), "is") } else { (format!("All {size} threads"), "are") };
+    let title = format!("{all} of pool {} {are} {} in {}", code(&pool.name), activity.describe(), method(site));
+    let finding = Finding::new(title, starvation_hypothesis(activity), case.more_threads(dumps))
+        .costing(size as f64 / dumps.working_threads().max(size) as f64, "working threads")
+        .fault_if(is_fault)
+        .blaming(Some(site))
+        .fact(format!("Starved in {} of {}: {}.", pool.starved_in, counted(taken, "dump"), listed(&pool.threads)))
+        .stack("Most of them", &pool.blocked_stack)
+        .explaining_nearby(&["stuck-thread"]);
+    (is_fault || dumps.is_given).then_some(finding)
 }
 
 fn stuck(case: &Case) -> Vec<Finding> {
@@ -81,7 +92,7 @@ fn stuck(case: &Case) -> Vec<Finding> {
         places.into_iter().take(3).filter_map(move |((at, activity), count)| {
             let names = threads.clone().filter(|it| it.at.as_deref() == Some(at)).map(|it| &it.name);
             let group = dumps.report.stacks.iter().find(|group| group.at.as_deref() == Some(at));
-            let frames = group.map_or(&[][..], |group| &group.frames[..group.frames.len().min(12)]);
+            let frames = group.map_or(&[][..], |group| innermost(&group.frames, 12));
             let (site, taken) =
                 (case.code.blame_in(frames).unwrap_or(without_line(at)), counted(dumps.report.dumps.len(), "dump"));
             let title = format!(
@@ -90,8 +101,7 @@ fn stuck(case: &Case) -> Vec<Finding> {
                 activity.describe(),
                 method(site)
             );
-            let is_idle =
-                frames.iter().take(6).any(|frame| is_socket_frame(frame)) && !waits_for_answer(case, site, frames);
+            let is_idle = is_in_socket_call(frames) && !waits_for_answer(case, site, frames);
             let finding = Finding::new(
                 title,
                 "A call there takes very long, or never returns. Give it a time limit.",
@@ -127,10 +137,7 @@ fn growth(case: &Case) -> Option<Finding> {
     let pool = grown
         .and_then(|(dumps, _)| dumps.report.growth.iter().find_map(|it| Some((it.pool.as_ref()?, it.first, it.last))));
     let pool = pool.filter(|(_, before, after)| (after - before) as f64 >= (last - first) / 2.0);
-    let starter = case
-        .site(STARTS)
-        .filter(|site| site.share >= 0.3)
-        .or_else(|| case.caller_of(&["java.lang.Thread.<init>", "java.lang.Thread.start"]));
+    let starter = case.site(STARTS).filter(|site| site.share >= 0.3).or_else(|| case.caller_of(STARTING));
     // A pool of fixed size starts a thread for each task until it is full.
     let names = tally(case.events("ThreadStart").iter().map(|it| (pool_name(it.text("thread")), 1.0)));
     let is_one_pool = names.first().is_some_and(|(_, count)| *count >= 0.9 * (last - first))
@@ -138,7 +145,8 @@ fn growth(case: &Case) -> Option<Finding> {
             .as_ref()
             .is_some_and(|site| site.stack.iter().any(|frame| frame.ends_with("ThreadPoolExecutor.addWorker")));
     let is_busy = crowd.is_some_and(|group| group.activity != Activity::Idle);
-    let is_filling = is_one_pool && !is_busy && last <= 250.0 && case.age_seconds().is_some_and(|age| age < 120.0);
+    let is_filling =
+        is_one_pool && !is_busy && last <= 250.0 && case.age_seconds().is_some_and(|age| age < YOUNG_SECONDS);
     let waiting_in =
         crowd.and_then(|group| case.code.blame_in(&group.frames)).filter(|site| jheft_profile::is_site(site));
     let place = match (&starter, waiting_in) {
@@ -155,7 +163,7 @@ fn growth(case: &Case) -> Option<Finding> {
         .blaming(waiting_in)
         .facts(pool.map(|(name, first, last)| format!("Those named {} went from {first} to {last}.", code(name))))
         .at("Started by", starter.as_ref())
-        .stack("Where most of them are", crowd.map_or(&[], |group| &group.frames[..group.frames.len().min(8)]));
+        .stack("Where most of them are", crowd.map_or(&[], |group| innermost(&group.frames, 8)));
     Some(
         finding
             .explaining(&["thread-churn", "native-leak", "starved-pool", "stuck-thread"])
@@ -165,7 +173,7 @@ fn growth(case: &Case) -> Option<Finding> {
 
 fn churn(case: &Case) -> Option<Finding> {
     let rate = case.rate("JavaThreadStatistics", "accumulatedCount").filter(|&rate| rate >= 20.0)?;
-    let site = case.site(STARTS).or_else(|| case.caller_of(&["java.lang.Thread.<init>", "java.lang.Thread.start"]));
+    let site = case.site(STARTS).or_else(|| case.caller_of(STARTING));
     let title = format!(
         "{} starts {} threads a second",
         site.as_ref().map_or("The program".into(), |it| it.name()),

@@ -1,9 +1,8 @@
 //! Whether a figure keeps growing.
 
-/// A sawtooth's growth is that of its floor, which is the lowest point of each of this many parts.
-const PARTS: usize = 4;
+const MOST_PARTS: usize = 4;
 
-pub(super) struct Trend {
+pub(crate) struct Trend {
     pub first: f64,
     pub last: f64,
     pub per_second: f64,
@@ -11,13 +10,17 @@ pub(super) struct Trend {
     pub is_steady: bool,
 }
 
+/// A sawtooth's growth is that of its floor: the lowest point of each of a few parts, and of no more than `parts`.
+pub(crate) fn floors(points: &[(i64, f64)], parts: usize) -> Vec<&(i64, f64)> {
+    let parts = parts.min(MOST_PARTS);
+    let part = |index: usize| &points[index * points.len() / parts..(index + 1) * points.len() / parts];
+    (0..parts).filter_map(|index| part(index).iter().min_by(|a, b| a.1.total_cmp(&b.1))).collect()
+}
+
 impl Trend {
     /// Points are nanoseconds and values, in order. `None` if they do not grow.
     pub fn of(points: &[(i64, f64)]) -> Option<Self> {
-        let parts = points.len().min(PARTS);
-        let part = |index: usize| &points[index * points.len() / parts..(index + 1) * points.len() / parts];
-        let floors: Vec<_> =
-            (0..parts).filter_map(|index| part(index).iter().min_by(|a, b| a.1.total_cmp(&b.1))).collect();
+        let floors = floors(points, points.len());
         let &[first, .., last] = floors.as_slice() else { return None };
         let slope =
             |from: &(i64, f64), to: &(i64, f64)| (to.1 - from.1) * 1e9 / to.0.saturating_sub(from.0).max(1) as f64;

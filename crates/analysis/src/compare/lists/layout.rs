@@ -1,0 +1,85 @@
+//! Which column of a table holds the latencies, and in what unit.
+
+use csv::StringRecord;
+
+use super::cells::value;
+use crate::compare::Request;
+use crate::quantity::nanos_in;
+
+/// Parts of the headings that load tools give the whole latency, the surest first. JMeter's is `elapsed` and no more.
+const HEADINGS: [&str; 8] =
+    ["response-time", "responsetime", "response_time", "response time", "latenc", "duration", "rtt", "elapsed"];
+const OUTCOMES: [&str; 5] = ["success", "status-code", "status", "responsecode", "status_code"];
+const MILLISECOND: f64 = 1e6;
+
+/// Which columns matter, and the nanoseconds in a bare number.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub latency: usize,
+    pub unit: f64,
+    pub outcome: Option<usize>,
+}
+
+impl Layout {
+    pub(super) fn of(
+        heading: Option<&StringRecord>,
+        typical: &StringRecord,
+        request: &Request,
+    ) -> Result<Self, String> {
+        let latency = column(heading, typical, request)?;
+        let unit =
+            request.unit.or(heading.and_then(|row| unit_of(&row[latency].to_lowercase()))).unwrap_or(MILLISECOND);
+        let outcome = OUTCOMES.iter().find_map(|name| heading?.iter().position(|it| it.eq_ignore_ascii_case(name)));
+        Ok(Self { latency, unit, outcome })
+    }
+}
+
+fn column(heading: Option<&StringRecord>, typical: &StringRecord, request: &Request) -> Result<usize, String> {
+    let names: Vec<_> = heading.iter().flat_map(|row| row.iter()).map(str::to_lowercase).collect();
+    let numeric: Vec<_> = (0..typical.len()).filter(|&at| value(&typical[at]).is_some()).collect();
+    let known = || if names.is_empty() { format!("1 to {}", typical.len()) } else { names.join(", ") };
+    if let Some(given) = &request.column {
+        let by_number = || given.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < typical.len());
+        return names
+            .iter()
+            .position(|name| *name == given.to_lowercase())
+            .or_else(by_number)
+            .ok_or_else(|| format!("it has no column `{given}`; it has {}", known()));
+    }
+    let named = |part: &str| {
+        numeric.iter().copied().filter(|&at| names.get(at).is_some_and(|name| name.contains(part))).collect::<Vec<_>>()
+    };
+    let with_unit = || {
+        numeric
+            .iter()
+            .copied()
+            .filter(|&at| {
+                value(&typical[at]).and_then(|it| it.1).or(names.get(at).and_then(|it| unit_of(it))).is_some()
+            })
+            .collect()
+    };
+    let jmeters = names
+        .iter()
+        .position(|name| name == "elapsed")
+        .filter(|_| names[0] == "timestamp" || named("latenc").is_empty());
+    let candidates = [Vec::from_iter(jmeters)]
+        .into_iter()
+        .chain(HEADINGS.iter().map(|part| named(part)))
+        .chain([with_unit()])
+        .find(|found| !found.is_empty())
+        .unwrap_or(numeric.clone());
+    match candidates[..] {
+        [only] => Ok(only),
+        _ => Err(format!("it is not clear which column has the latencies; give --column, one of {}", known())),
+    }
+}
+
+/// `latency_ms`, `Time (us)`, `durationMillis`. The `hey` tool's heading means seconds.
+fn unit_of(heading: &str) -> Option<f64> {
+    let spelled = [("nanos", "ns"), ("micros", "us"), ("millis", "ms"), ("seconds", "s"), ("secs", "s")];
+    let spelled = spelled.iter().find(|(word, _)| heading.contains(word)).map(|(_, unit)| *unit);
+    let last = || {
+        heading.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).filter(|word| word.ends_with('s'))
+    };
+    nanos_in(spelled.or((heading == "response-time").then_some("s")).or_else(last)?)
+}
