@@ -38,6 +38,12 @@ impl<T: Pod> Column<T> {
     }
 }
 
+impl<T: Pod> Default for Column<T> {
+    fn default() -> Self {
+        Self::zeros(0)
+    }
+}
+
 pub(crate) trait HasAtomic {
     type Atomic;
 }
@@ -114,6 +120,13 @@ impl RankedBits {
         let (word, bit) = Self::place(number);
         let &[bits, before] = self.pairs.get(word..)?.first_chunk()?;
         (bits & bit != 0).then(|| before as u32 + (bits & (bit - 1)).count_ones())
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = usize> {
+        self.pairs.iter().step_by(2).enumerate().flat_map(|(word, &bits)| {
+            let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| word * 64 + rest.trailing_zeros() as usize)
+        })
     }
 
     /// The member with this rank.

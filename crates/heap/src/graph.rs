@@ -49,6 +49,7 @@ pub struct Graph<'a> {
     pub(crate) blocks: Column<u16>,
 }
 
+#[derive(Default)]
 pub(crate) struct Rows {
     /// Where each object's edges begin; zero if it has none.
     pub starts: Column<u32>,
@@ -76,19 +77,12 @@ impl<'a> Graph<'a> {
     pub fn build(census: &'a Census<'a>) -> Result<Self, Error> {
         let most_edges = check_size(census)?;
         let addresses = Addresses::index(census);
-        let (count, no_rows) = (addresses.count, Rows { starts: Column::zeros(0), edges: Column::zeros(0) });
+        let count = addresses.count;
         let threads = census.roots.iter().filter(|root| root.kind == RootKind::Thread);
         let threads =
             threads.filter_map(|root| Some((root.thread, (ObjectId(addresses.id(root.address)?), *root)))).collect();
-        let mut graph = Self {
-            census,
-            roots: Vec::new(),
-            threads,
-            addresses,
-            rows: no_rows,
-            shapes: Column::zeros(0),
-            blocks: Column::zeros(0),
-        };
+        let (roots, rows, shapes, blocks) = Default::default();
+        let mut graph = Self { census, roots, threads, addresses, rows, shapes, blocks };
         let implied = graph.find_roots();
         let (mut starts, mut edges, mut shapes, mut blocks) = (
             Column::<u32>::zeros(count),

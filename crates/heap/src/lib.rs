@@ -10,11 +10,13 @@ mod addresses;
 mod census;
 mod classes;
 mod column;
+mod crossings;
 mod dominators;
 mod graph;
 mod layout;
 mod objects;
 mod paths;
+mod search;
 mod tally;
 mod tree;
 

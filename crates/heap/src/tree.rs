@@ -6,8 +6,9 @@ use jheft_input::progress;
 use rayon::prelude::*;
 
 use crate::column::Column;
-use crate::dominators::{self, Dominators};
+use crate::dominators;
 use crate::graph::{Graph, ObjectId};
+use crate::search::Search;
 
 /// A running sum of sizes is kept for every so many nodes.
 const SUM_STEP: usize = 16;
@@ -40,12 +41,13 @@ impl<'a> DominatorTree<'a> {
         progress::begin("finding dominators", 2);
         let soft: Vec<_> =
             graph.census.class_ids().map(|class| graph.census.extends(class, "java.lang.ref.SoftReference")).collect();
-        let found = dominators::find(&graph.rows, graph.roots.iter().map(|(root, _)| root.0), |object| {
+        let mut search = Search::run(&graph.rows, graph.roots.iter().map(|(root, _)| root.0), |object| {
             soft[graph.class_of(ObjectId(object)).index()]
         });
         progress::advance(1);
-        let Dominators { objects: numbered, mut parents, bounds: [first_soft, first_weak] } = found;
-        let count = numbered.len() - 1;
+        dominators::lift(&mut search);
+        let Search { numbers, mut parents, bounds, .. } = search;
+        let (count, [first_soft, first_weak]) = (parents.len() - 1, bounds.map(|number| number as usize));
         // First each number's count of descendants; once it has its position, the next free one below it.
         let (mut room, mut sizes) = (Column::<u32>::zeros(count + 1), Column::zeros(count));
         (1..=count).rev().for_each(|number| room[parents[number] as usize] += room[number] + 1);
@@ -57,9 +59,11 @@ impl<'a> DominatorTree<'a> {
                 (position + size, position + 1, position, size);
         }
         let (mut objects, positions) = (room, parents);
-        (1..=count).for_each(|number| objects[positions[number] as usize] = numbered[number]);
+        for (object, &number) in (0..).zip(&*numbers).filter(|(_, number)| **number != 0) {
+            objects[positions[number as usize] as usize] = object;
+        }
         objects.truncate(count);
-        drop((numbered, positions));
+        drop((numbers, positions));
         let steps: Vec<u64> = objects
             .par_chunks(SUM_STEP)
             .map(|ids| ids.iter().map(|&id| graph.shape(ObjectId(id)).bytes).sum())
