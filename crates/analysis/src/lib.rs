@@ -42,4 +42,6 @@ pub use events::EventTypes;
 pub use inputs::{InputKind, Inputs};
 pub use recordings::Recordings;
 pub use related::Relation;
-pub use weights::{Events, Measure, ProfileKind, ProfileRequest, Sample, Samples, Shape, Timeline, Weighed};
+pub use weights::{
+    ChunkSampler, Events, Measure, ProfileKind, ProfileRequest, Sample, Sampler, Shape, Timeline, Weighed,
+};

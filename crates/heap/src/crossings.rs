@@ -10,8 +10,8 @@ use crate::column::{Column, RankedBits};
 use crate::graph::{TARGET, WEAK};
 use crate::search::Search;
 
-/// A batch holds about this part of all edges at most, which is one byte for each.
-const BATCHES: usize = 8;
+/// A batch holds about this part of all edges at most, which is two bytes for each.
+const BATCHES: usize = 4;
 const OBJECTS_PER_PIECE: usize = 1 << 12;
 
 /// Ranges of targets from the last to the first, each with a bound on its crossings.
@@ -45,23 +45,30 @@ pub(crate) fn sorted<'b>(
     numbers.par_chunks(OBJECTS_PER_PIECE).enumerate().for_each_init(Vec::new, |found, (piece, sources)| {
         for (object, &source) in ((piece * OBJECTS_PER_PIECE) as u32..).zip(sources) {
             let head = heads[source as usize];
-            let phase_start = search.bounds.into_iter().rfind(|&start| start <= source).unwrap_or(1);
-            let wanted = targets.start.max(phase_start)..targets.end.min(head);
-            if wanted.is_empty() {
+            if head <= targets.start {
                 continue;
             }
-            let head = core.rank(head as usize).unwrap_or(0);
-            let strong = search.rows.of(object).filter(|edge| edge & WEAK == 0);
-            let reached = strong.map(|edge| numbers[(edge & TARGET) as usize]);
-            for target in reached.filter(|target| target.wrapping_sub(wanted.start) < wanted.len() as u32) {
-                found.extend(core.rank(target as usize).map(|target| u64::from(target) << 32 | u64::from(head)));
+            let phase_start = search.bounds.into_iter().rfind(|&start| start <= source).unwrap_or(1);
+            let first = targets.start.max(phase_start);
+            let length = targets.end.min(head).saturating_sub(first);
+            for edge in search.rows.of(object) {
+                // Without a branch, which would be wrong too often.
+                let target = numbers[(edge & TARGET) as usize];
+                found.push((target, head));
+                found.truncate(found.len() - usize::from((target.wrapping_sub(first) >= length) | (edge & WEAK != 0)));
             }
         }
         found.dedup();
-        let places = &places[used.fetch_add(found.len(), Relaxed)..];
-        places.iter().zip(found.drain(..)).for_each(|(place, crossing)| place.store(crossing, Relaxed));
+        let rank = |number: u32| u64::from(core.rank(number as usize).unwrap_or(0));
+        for (place, (target, head)) in places[used.fetch_add(found.len(), Relaxed)..].iter().zip(found.drain(..)) {
+            place.store(rank(target) << 32 | rank(head), Relaxed);
+        }
     });
     let crossings = &mut buffer[..used.into_inner()];
     crossings.par_sort_unstable();
-    crossings.iter().rev().map(|&crossing| ((crossing >> 32) as u32, crossing as u32))
+    crossings
+        .iter()
+        .rev()
+        .map(|&crossing| ((crossing >> 32) as u32, crossing as u32))
+        .take_while(|&(target, _)| target > 0)
 }

@@ -64,7 +64,10 @@ fn jump_from(nodes: &[[u32; 3]], mut ancestor: u32, node: u32) -> u32 {
 
 fn find_semidominators(search: &Search, heads: Column<u32>, core: &RankedBits, nodes: &mut [[u32; 3]]) {
     let mut descendants = Column::<u32>::zeros(nodes.len());
-    (1..nodes.len()).rev().for_each(|node| descendants[nodes[node][ANCESTOR] as usize] += descendants[node] + 1);
+    // These spare work only where a target has many sources.
+    if search.crossing_counts.iter().sum::<usize>() > 4 * nodes.len() {
+        (1..nodes.len()).rev().for_each(|node| descendants[nodes[node][ANCESTOR] as usize] += descendants[node] + 1);
+    }
     let batches = crossings::batches(search);
     let mut buffer = Column::zeros(batches.iter().map(|(_, count)| *count).max().unwrap_or(0));
     let mut forest = Forest { node: nodes.len() as u32, nodes, path: Vec::new() };
@@ -148,11 +151,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 1500, ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
 
         #[test]
         fn an_object_dominates_what_is_lost_without_it(
-            lists in (2..9usize).prop_flat_map(|most| prop::collection::vec(prop::collection::vec(prop_oneof![9 => 0..30u32, 1 => WEAK..WEAK + 30], 0..most), 30)),
+            lists in (2..16usize).prop_flat_map(|most| prop::collection::vec(prop::collection::vec(prop_oneof![9 => 0..30u32, 1 => WEAK..WEAK + 30], 0..most), 30)),
             roots in prop::collection::vec(0..30u32, 1..3),
         ) {
             let rows = rows(&lists);
@@ -160,13 +163,14 @@ mod tests {
             lift(&mut search);
             let Search { numbers, parents, bounds, .. } = search;
             let objects: Vec<_> = (0..bounds[0]).map(|number| numbers.iter().position(|&it| it == number).unwrap_or(0) as u32).collect();
+            let without: Vec<_> = (0..30).map(|other| reached(&lists, &roots, Some(other))).collect();
             let strong = reached(&lists, &roots, None);
             prop_assert_eq!(bounds[0] as usize - 1, strong.iter().filter(|&&is| is).count());
             for number in 1..bounds[0] as usize {
                 let above = std::iter::successors(Some(number as u32), |&it| Some(parents[it as usize]).filter(|&parent| parent != 0));
                 let mut found: Vec<_> = above.map(|it| objects[it as usize]).collect();
                 found.sort_unstable();
-                let expected: Vec<_> = (0..30).filter(|&other| !reached(&lists, &roots, Some(other))[objects[number] as usize]).collect();
+                let expected: Vec<_> = (0..30).filter(|&other| !without[other as usize][objects[number] as usize]).collect();
                 prop_assert_eq!(found, expected);
             }
         }

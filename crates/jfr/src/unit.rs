@@ -43,6 +43,22 @@ impl Unit {
         }
     }
 
+    /// That of a decoded value.
+    pub fn name(self) -> Option<&'static str> {
+        Some(match self {
+            Self::None => return None,
+            Self::SpanTicks | Self::Span(_) => "nanoseconds",
+            Self::TimeTicks | Self::TimeMillis => "epoch nanoseconds",
+            Self::Bytes => "bytes",
+            Self::Bits => "bits",
+            Self::BytesPerSecond => "bytes per second",
+            Self::BitsPerSecond => "bits per second",
+            Self::Hertz => "hertz",
+            Self::Fraction => "fraction",
+            Self::Address => "address",
+        })
+    }
+
     pub fn is_span(self) -> bool {
         matches!(self, Self::SpanTicks | Self::Span(_))
     }

@@ -56,6 +56,11 @@ impl Frame {
         Self::label("[truncated]")
     }
 
+    /// The only frame of an event that has none.
+    pub fn no_stack() -> Self {
+        Self::label("[no stack]")
+    }
+
     pub fn class(&self) -> &str {
         &self.name[..self.class_length]
     }

@@ -43,9 +43,19 @@ pub(super) struct Accumulator<V> {
 pub(super) type Rank = (i64, usize);
 
 #[derive(Clone, Copy)]
-pub(super) enum Number {
+pub(crate) enum Number {
     Whole(i64),
     Fraction(f64),
+}
+
+impl Number {
+    #[inline]
+    pub fn approximate(self) -> f64 {
+        match self {
+            Self::Whole(it) => it as f64,
+            Self::Fraction(it) => it,
+        }
+    }
 }
 
 impl<V> Default for Accumulator<V> {
@@ -56,7 +66,7 @@ impl<V> Default for Accumulator<V> {
 
 impl<V: Clone + Eq + Hash> Accumulator<V> {
     /// `number` and `time` are asked for only if the aggregate needs them.
-    #[inline]
+    #[inline(always)]
     pub fn add(
         &mut self,
         aggregate: Aggregate,
@@ -74,8 +84,7 @@ impl<V: Clone + Eq + Hash> Accumulator<V> {
                 (Aggregate::Min | Aggregate::Max, Some(Number::Fraction(it))) => {
                     self.rank(((ordered_bits(it), 0), value))
                 }
-                (Aggregate::Percentile(_), Some(Number::Whole(it))) => self.numbers.push(it as f64),
-                (Aggregate::Percentile(_), Some(Number::Fraction(it))) => self.numbers.push(it),
+                (Aggregate::Percentile(_), Some(it)) => self.numbers.push(it.approximate()),
                 (_, Some(Number::Whole(it))) => self.whole_sum += i128::from(it),
                 (_, Some(Number::Fraction(it))) => *self.fraction_sum.get_or_insert(0.0) += it,
             },
@@ -83,7 +92,7 @@ impl<V: Clone + Eq + Hash> Accumulator<V> {
         self.count += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     fn rank(&mut self, ranked: (Rank, V)) {
         match &mut self.ends {
             None => self.ends = Some([ranked.clone(), ranked]),

@@ -14,8 +14,8 @@ mod scan;
 mod scope;
 mod table;
 
-pub(crate) use aggregate::percentile_of_sorted;
 pub use aggregate::{Aggregate, percentile};
+pub(crate) use aggregate::{Number, percentile_of_sorted};
 pub use cell::Cell;
 pub use condition::{Comparison, Condition};
 pub use during::{During, DuringSummary, Slowest};
@@ -23,6 +23,7 @@ pub use filter::{Filter, Moment};
 pub(crate) use groups::Groups;
 pub(crate) use path::{Path, thread_field};
 pub use pattern::Pattern;
+pub use scan::Memory;
 pub(crate) use scan::{Selector, fold};
 pub(crate) use scope::{Scope, check_field};
 pub use table::{Column, Heading, Query, Source, Table};

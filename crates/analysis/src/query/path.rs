@@ -1,8 +1,9 @@
 //! A way to a value in an event, such as `heapSpace.committedSize` or `stackTrace.topFrame.method`.
 
-use jheft_jfr::{Array, Field, Metadata, Object, Reader, Type, Value};
+use jheft_jfr::{Array, Event, Field, Metadata, Object, Reader, Type, Value};
 use jheft_profile::is_site;
 
+use super::aggregate::Number;
 use crate::names;
 
 /// Finds a frame in a stack.
@@ -61,8 +62,20 @@ impl<'a> Path<'a> {
         Some(path)
     }
 
+    #[inline]
     pub fn is_direct(&self) -> bool {
         self.steps.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn number(&self, event: &Event<'a, '_>) -> Option<Number> {
+        if self.is_direct()
+            && let Some(whole) = event.integer(self.index)
+        {
+            return Some(Number::Whole(whole));
+        }
+        let value = self.value(event.object.reader(), event.raw[self.index]);
+        value.integer().map(Number::Whole).or_else(|| value.number().filter(|it| !it.is_nan()).map(Number::Fraction))
     }
 
     #[inline]

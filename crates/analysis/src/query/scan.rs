@@ -35,9 +35,9 @@ pub(super) enum Test<'a> {
     Stack { index: usize, include: &'a [Pattern], exclude: &'a [Pattern] },
 }
 
-/// Answers about constants, so that each is decoded once.
+/// Answers about one chunk's constants, so that each is decoded once.
 #[derive(Default)]
-struct Memory {
+pub struct Memory {
     /// By the test's address and the constant's key.
     verdicts: FxHashMap<(usize, u64), bool>,
     thread_ids: FxHashMap<u64, Option<i64>>,
@@ -61,7 +61,7 @@ impl<'a> Selector<'a> {
     }
 
     /// When the event began, in nanoseconds since the epoch.
-    #[inline]
+    #[inline(always)]
     pub fn time(&self, event: &Event) -> i64 {
         self.start.and_then(|index| event.integer(index)).unwrap_or(0)
     }
@@ -78,7 +78,7 @@ impl<'a> Selector<'a> {
     }
 
     #[inline(always)]
-    fn accepts(&self, event: &Event<'a, '_>, memory: &mut Memory) -> bool {
+    pub fn accepts(&self, event: &Event<'a, '_>, memory: &mut Memory) -> bool {
         let overlaps = |window: &Range<i64>| {
             let span = self.span(event);
             span.start < window.end && (span.start >= window.start || span.end > window.start)

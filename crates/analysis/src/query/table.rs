@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use jheft_jfr::{Event, Metadata, Reader, Type, Unit, Value};
+use jheft_jfr::{Event, Metadata, Reader, Type, Unit};
 use rustc_hash::FxHashMap;
 
-use super::aggregate::{Accumulator, Aggregate, Number};
+use super::aggregate::{Accumulator, Aggregate};
 use super::cell::Cell;
 use super::condition::Condition;
 use super::filter::Filter;
@@ -84,19 +84,7 @@ pub struct Heading {
 }
 
 fn unit_name<S: serde::Serializer>(unit: &Unit, serializer: S) -> Result<S::Ok, S::Error> {
-    let name = match unit {
-        Unit::None => return serializer.serialize_none(),
-        Unit::SpanTicks | Unit::Span(_) => "nanoseconds",
-        Unit::TimeTicks | Unit::TimeMillis => "epoch nanoseconds",
-        Unit::Bytes => "bytes",
-        Unit::Bits => "bits",
-        Unit::BytesPerSecond => "bytes per second",
-        Unit::BitsPerSecond => "bits per second",
-        Unit::Hertz => "hertz",
-        Unit::Fraction => "fraction",
-        Unit::Address => "address",
-    };
-    serializer.serialize_str(name)
+    serde::Serialize::serialize(&unit.name(), serializer)
 }
 
 fn bind_first<'a>(metadata: &'a Metadata, ty: &'a Type, paths: &str) -> Option<Path<'a>> {
@@ -119,6 +107,8 @@ struct Binding<'a> {
     inputs: Vec<Input<'a>>,
     /// The fields of the key columns that are fed by one.
     key_fields: Vec<usize>,
+    /// The aggregates that are fed: each one's position among all aggregates, and its column.
+    fed: Vec<(usize, Aggregate, usize)>,
 }
 
 type Rows = FxHashMap<Vec<Cell>, Vec<Accumulator<Cell>>>;
@@ -145,20 +135,6 @@ impl<'a> Input<'a> {
     #[inline]
     fn raw(&self, event: &Event) -> u64 {
         self.index().map_or(0, |index| event.raw[index])
-    }
-
-    #[inline]
-    fn number(&self, event: &Event<'a, '_>) -> Option<Number> {
-        let Self::Field(path) = self else { return None };
-        if let Some(whole) = path.is_direct().then(|| event.integer(path.index)).flatten() {
-            return Some(Number::Whole(whole));
-        }
-        match path.value(event.object.reader(), event.raw[path.index]) {
-            value @ (Value::Float(_) | Value::Double(_)) => {
-                value.number().filter(|it| !it.is_nan()).map(Number::Fraction)
-            }
-            value => value.integer().map(Number::Whole),
-        }
     }
 }
 
@@ -228,12 +204,16 @@ impl Query {
         for (at, source) in self.sources.iter().enumerate() {
             for ty in reader.chunk().present_types().filter(|ty| source.takes(ty)) {
                 let Some(selector) = scope.selector(chunk, ty, &source.conditions) else { continue };
-                let fed =
+                let source_of =
                     |column| if self.feeds(column, at) { input(reader.metadata(), ty, column) } else { Input::Nothing };
-                let inputs: Vec<_> = self.columns.iter().map(fed).collect();
+                let inputs: Vec<_> = self.columns.iter().map(source_of).collect();
                 let keys = inputs.iter().zip(&self.columns).filter(|(_, column)| column.aggregate.is_none());
                 selectors.push(selector.reading(inputs.iter().filter_map(Input::index)));
-                bindings.push(Binding { key_fields: keys.filter_map(|(input, _)| input.index()).collect(), inputs });
+                let key_fields = keys.filter_map(|(input, _)| input.index()).collect();
+                let aggregates = self.columns.iter().zip(0..).filter_map(|(it, column)| Some((it.aggregate?, column)));
+                let fed = aggregates.enumerate().map(|(place, (aggregate, column))| (place, aggregate, column));
+                let fed = fed.filter(|&(.., column)| !matches!(inputs[column], Input::Nothing)).collect();
+                bindings.push(Binding { inputs, key_fields, fed });
             }
         }
         (selectors, bindings)
@@ -251,24 +231,24 @@ impl Query {
         self.columns.iter().filter(|column| column.aggregate.is_some()).map(|_| Accumulator::default()).collect()
     }
 
-    fn aggregated<'b, 'a>(&'b self, binding: &'b Binding<'a>) -> impl Iterator<Item = (Aggregate, &'b Input<'a>)> {
-        self.columns.iter().zip(&binding.inputs).filter_map(|(column, input)| Some((column.aggregate?, input)))
-    }
-
     fn group_rows<'a>(&'a self, scope: &'a Scope, chunk: usize, reader: &'a Reader<'a>) -> Rows {
         let (selectors, bindings) = self.bind(scope, chunk, reader);
         let pieces = fold(reader, &selectors, |groups: &mut Groups<Vec<Accumulator<u64>>>, selector, event| {
             let binding = &bindings[selector];
             let accumulators = groups.entry(selector, &binding.key_fields, event, || self.accumulators());
-            for (accumulator, (aggregate, input)) in accumulators.iter_mut().zip(self.aggregated(binding)) {
-                if !matches!(input, Input::Nothing) {
-                    accumulator.add(
-                        aggregate,
-                        input.raw(event),
-                        || input.number(event),
-                        || (selectors[selector].time(event), event.object.offset),
-                    );
-                }
+            // Neighbouring columns mostly aggregate one field, which is then decoded once.
+            let (mut time, mut number) = (None, (usize::MAX, None));
+            for &(place, aggregate, column) in &binding.fed {
+                let input = &binding.inputs[column];
+                let number = || {
+                    let Input::Field(path) = input else { return None };
+                    if number.0 != path.index || !path.is_direct() {
+                        number = (if path.is_direct() { path.index } else { usize::MAX }, path.number(event));
+                    }
+                    number.1
+                };
+                let time = || (*time.get_or_insert_with(|| selectors[selector].time(event)), event.object.offset);
+                accumulators[place].add(aggregate, input.raw(event), number, time);
             }
         });
         let mut rows = Rows::default();
@@ -279,8 +259,8 @@ impl Query {
                 .map(|(_, input)| input.cell(reader, input.index().and_then(|_| raw_key.next()).unwrap_or(0)))
                 .collect();
             let totals = rows.entry(key).or_insert_with(|| self.accumulators());
-            for ((total, part), (_, input)) in totals.iter_mut().zip(accumulators).zip(self.aggregated(binding)) {
-                total.merge(part, |&raw| input.cell(reader, raw));
+            for &(place, _, column) in &binding.fed {
+                totals[place].merge(&accumulators[place], |&raw| binding.inputs[column].cell(reader, raw));
             }
         }
         rows

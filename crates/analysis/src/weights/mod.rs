@@ -24,7 +24,7 @@ use crate::recordings::Recordings;
 pub(crate) use families::{has_settings_for_profiles, how_to_record};
 use plan::Plan;
 pub(crate) use samplers::lock_parks;
-pub use samples::{Sample, Samples};
+pub use samples::{ChunkSampler, Sample, Sampler};
 use weigh::Weigher;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

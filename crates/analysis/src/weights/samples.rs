@@ -1,89 +1,92 @@
-//! A profile's events one by one, each with the weight that the profile gives it.
+//! What each event weighs in each profile, for a caller that visits the events itself.
 
-use jheft_jfr::Reader;
-use jheft_profile::{Frame, FrameId, ProfileBuilder, Unit};
+use std::sync::Mutex;
+
+use jheft_jfr::{Event, Reader, Type};
+use jheft_profile::Unit;
 use rustc_hash::FxHashMap;
 
-use super::plan::Plan;
-use super::scale::bind;
-use super::stacks::StackReader;
-use super::{ProfileRequest, Shape};
+use super::plan::{ChunkPlan, Plan};
+use super::scale::{Scale, bind};
+use super::{ProfileKind, ProfileRequest, Shape};
 use crate::error::Error;
-use crate::names;
-use crate::query::{Scope, fold};
+use crate::query::{Filter, Memory, Scope, Selector};
 use crate::recordings::Recordings;
 
-/// The samples of one chunk.
-pub struct Samples {
-    pub chunk: usize,
-    /// Counted from 1.
-    pub run: usize,
-    pub unit: Unit,
-    /// By [`FrameId::index`].
-    pub frames: Vec<Frame>,
-    /// Root first.
-    pub stacks: Vec<Vec<FrameId>>,
-    pub threads: Vec<Option<String>>,
-    pub samples: Vec<Sample>,
+pub struct Sampler<'a> {
+    scope: Scope<'a>,
+    plans: Vec<(ProfileKind, Plan<'a>)>,
+}
+
+pub struct ChunkSampler<'a> {
+    /// By the type's index: each profile's position, and how it chooses and weighs.
+    uses: Vec<Vec<(usize, &'a ChunkPlan, Selector<'a>, Scale<'a>)>>,
+    /// By profile and raw stack, the sum of the weights that are not whole.
+    fractional: Mutex<FxHashMap<(usize, Option<u64>), f64>>,
 }
 
 pub struct Sample {
+    /// A position in [`Sampler::profiles`].
+    pub profile: usize,
     /// Nanoseconds since the epoch.
     pub time: i64,
     pub weight: u64,
-    /// Positions in the lists of [`Samples`].
-    pub stack: u32,
-    pub thread: u32,
+    /// The position of the event's field.
+    pub thread: Option<usize>,
 }
 
-impl Recordings {
-    /// Calls `visit` in parallel, once for each chunk that has samples.
-    pub fn each_sample<E: From<Error> + Send>(
-        &self,
-        request: &ProfileRequest,
-        visit: impl Fn(Samples) -> Result<(), E> + Sync,
-    ) -> Result<(), E> {
-        let (plan, filter) = (Plan::new(self, request)?, request.whole_filter()?);
-        let scope = Scope::new(self, &filter, |ty| plan.reads(ty))?;
-        let shape = Shape { threads: true, ..request.shape.clone() };
-        let results = self.map_chunks(|index, chunk| {
-            let samples = read(&scope, &plan, &shape, index, &chunk.reader());
-            if samples.samples.is_empty() { Ok(()) } else { visit(samples) }
-        });
-        results.into_iter().collect()
+impl<'a> Sampler<'a> {
+    pub fn new(recordings: &'a Recordings, profiles: &[ProfileKind], filter: &'a Filter) -> Result<Self, Error> {
+        let plans = profiles.iter().map(|&kind| Ok((kind, Plan::new(recordings, &ProfileRequest::of(kind))?)));
+        let plans = plans.filter(|plan| !matches!(plan, Err(Error::NoData(_)))).collect::<Result<_, _>>()?;
+        Ok(Self { scope: Scope::new(recordings, filter, |_| true)?, plans })
     }
-}
 
-fn read<'a>(scope: &'a Scope, plan: &'a Plan, shape: &Shape, chunk: usize, reader: &'a Reader<'a>) -> Samples {
-    let (selectors, scales) = bind(scope, chunk, reader, &plan.chunks[chunk], shape);
-    let pieces = fold(reader, &selectors, |events: &mut Vec<_>, at, event| {
-        let scale = &scales[at];
-        if let Some((sum, span)) = scale.weigh_within(&selectors[at], &plan.chunks[chunk], event, true) {
-            let raw = |field: Option<usize>| field.map(|index| event.raw[index]);
-            events.push((at, span.start, sum.amount, raw(scale.stack), raw(scale.thread)));
+    /// Those that have events.
+    pub fn profiles(&self) -> impl Iterator<Item = (ProfileKind, &Unit)> {
+        self.plans.iter().map(|(kind, plan)| (*kind, &plan.unit))
+    }
+
+    pub fn of_chunk<'r>(&'r self, chunk: usize, reader: &Reader<'r>) -> ChunkSampler<'r> {
+        let mut uses: Vec<_> = reader.metadata().types().iter().map(|_| Vec::new()).collect();
+        for (profile, (_, plan)) in self.plans.iter().enumerate() {
+            let (plan, shape) = (&plan.chunks[chunk], Shape { threads: true, ..Shape::default() });
+            let (selectors, scales) = bind(&self.scope, chunk, reader, plan, &shape);
+            for (selector, scale) in selectors.into_iter().zip(scales) {
+                uses[selector.ty.index].push((profile, plan, selector, scale));
+            }
         }
-    });
-    let builder = ProfileBuilder::default();
-    let mut stack_reader = StackReader::new(shape, &builder);
-    let (mut stacks, mut threads, mut samples) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut stack_places, mut thread_places) = (FxHashMap::default(), FxHashMap::default());
-    for (at, time, amount, stack, thread) in pieces.into_iter().flatten() {
-        let object = |field: Option<usize>, raw| reader.value(&selectors[at].ty.fields[field?], raw?).object();
-        let (stack, so_far) = stack_places.entry(stack).or_insert_with(|| {
-            let mut frames = Vec::new();
-            stack_reader.append(object(scales[at].stack, stack), &mut frames);
-            stacks.push(frames);
-            (stacks.len() as u32 - 1, 0f64)
-        });
-        let thread = *thread_places.entry(thread).or_insert_with(|| {
-            threads.push(object(scales[at].thread, thread).map(|thread| names::thread_name(&thread).into_owned()));
-            threads.len() as u32 - 1
-        });
-        // Rounding the running sum lets a stack's samples add up to what it weighs in the profile.
-        let weight = ((*so_far + amount).round() - so_far.round()) as u64;
-        *so_far += amount;
-        samples.extend((weight > 0).then_some(Sample { time, weight, stack: *stack, thread }));
+        ChunkSampler { uses, fractional: Mutex::default() }
     }
-    let (run, unit) = (scope.run_of(chunk) + 1, plan.unit.clone());
-    Samples { chunk, run, unit, frames: builder.into_frames(), stacks, threads, samples }
+}
+
+impl<'a> ChunkSampler<'a> {
+    pub fn reads(&self, ty: &Type) -> bool {
+        !self.uses[ty.index].is_empty()
+    }
+
+    /// The event must have all its fields decoded.
+    #[inline]
+    pub fn each_sample(&self, event: &Event<'a, '_>, memory: &mut Memory, mut visit: impl FnMut(Sample)) {
+        for &(profile, plan, ref selector, ref scale) in &self.uses[event.object.ty.index] {
+            if selector.accepts(event, memory)
+                && let Some((sum, span)) = scale.weigh_within(selector, plan, event, true)
+                && let weight @ 1.. = self.whole(sum.amount, (profile, scale.stack.map(|index| event.raw[index])))
+            {
+                visit(Sample { profile, time: span.start, weight, thread: scale.thread });
+            }
+        }
+    }
+
+    /// Rounding the running sum lets a stack's samples add up to what it weighs in the profile.
+    #[inline]
+    fn whole(&self, amount: f64, key: (usize, Option<u64>)) -> u64 {
+        if amount as u64 as f64 == amount {
+            return amount as u64;
+        }
+        let mut fractional = self.fractional.lock().expect("no panic under the lock");
+        let sum = fractional.entry(key).or_default();
+        let before = std::mem::replace(sum, *sum + amount);
+        (sum.round() - before.round()) as u64
+    }
 }

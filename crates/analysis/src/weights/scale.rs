@@ -7,7 +7,7 @@ use jheft_jfr::{Event, Reader};
 use super::Shape;
 use super::families::HEAP_INTERVAL;
 use super::plan::{ChunkPlan, Weighing};
-use crate::query::{Cell, Path, Scope, Selector, thread_field};
+use crate::query::{Cell, Number, Path, Scope, Selector, thread_field};
 use crate::settings::in_force;
 
 /// A weighing bound to its type.
@@ -82,7 +82,7 @@ pub(crate) fn bind<'a>(
         let mut selector = scope.selector(chunk, ty, &weighing.conditions)?.reading(read);
         // A selector would take a batch for an instant, and drop one that begins before the window.
         let window = if batch.is_some() { selector.window.take() } else { selector.window.clone() };
-        let is_span = batch.is_some() || weighing.amount.as_deref() == Some("duration");
+        let is_span = weighing.amount.as_deref() == Some("duration");
         let scale =
             Scale { weighing, amount, times, object_size, batch, window, is_span, thread, stack, targets, key_fields };
         Some((selector, scale))
@@ -109,25 +109,19 @@ impl<'a> Scale<'a> {
         if self.window.is_none() && !is_timed {
             return Some((sum, 0..0));
         }
+        let (window, start) = (self.window.as_ref().unwrap_or(&(i64::MIN..i64::MAX)), selector.time(event));
         let whole = match &self.batch {
-            Some(batch) => batch.span(event, selector.time(event), sum.samples),
-            None => selector.span(event),
+            Some(batch) => batch.span(event, start, sum.samples),
+            None if self.is_span => selector.span(event),
+            None => start..start,
         };
-        let mut span = self
-            .window
-            .as_ref()
-            .map_or(whole.clone(), |window| whole.start.max(window.start)..whole.end.min(window.end));
-        if self.batch.is_some() && span.is_empty() {
-            return None;
-        } else if self.is_span && !whole.is_empty() {
-            sum.amount *= overlap(&span, &whole) / overlap(&whole, &whole);
-        } else if span.start > whole.start {
+        if whole.is_empty() {
             // What is not time counts where it began, so that neighbouring ranges add up.
-            return None;
-        } else {
-            span.end = span.start.saturating_add(1);
+            return window.contains(&start).then_some((sum, start..start.saturating_add(1)));
         }
-        Some((sum, span))
+        let span = start.max(window.start)..whole.end.min(window.end);
+        sum.amount *= overlap(&span, &whole) / overlap(&whole, &whole);
+        (!span.is_empty()).then_some((sum, span))
     }
 
     /// From the raw values of `targets`.
@@ -139,12 +133,10 @@ impl<'a> Scale<'a> {
     #[inline(always)]
     fn weigh(&self, selector: &Selector, event: &Event<'a, '_>) -> Sum {
         let Weighing { floor, factors, corrections, .. } = self.weighing;
-        let amount = self.amount.as_ref().map_or(1.0, |path| {
-            match path.is_direct().then(|| event.integer(path.index)).flatten() {
-                Some(whole) => whole as f64,
-                None => path.value(event.object.reader(), event.raw[path.index]).number().unwrap_or(0.0),
-            }
-        });
+        let amount = match &self.amount {
+            None => 1.0,
+            Some(path) => path.number(event).map_or(0.0, Number::approximate),
+        };
         let amount = self.chosen_size(event, amount).map_or(amount.max(*floor), |size| self.bytes_behind(size));
         let times = self.times.and_then(|index| event.at(index).number()).unwrap_or(1.0).max(0.0);
         let factor = match **factors {

@@ -65,7 +65,7 @@ impl<'a> StackReader<'a> {
             self.condense(ids, start);
         }
         if ids.len() == start {
-            ids.push(self.builder.frame(&Frame::label("[no stack]")));
+            ids.push(self.builder.frame(&Frame::no_stack()));
         } else if !self.shape.leaf_only && stack.is_some_and(|stack| stack.get("truncated").is_true()) {
             ids.push(*self.truncated.get_or_insert_with(|| self.builder.frame(&Frame::truncated())));
         }

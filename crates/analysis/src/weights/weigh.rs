@@ -114,6 +114,9 @@ impl Timeline {
         slices.resize(last + 1, 0.0);
         let slice_at =
             |time: i64| ((time.saturating_sub(self.start_nanos) / self.slice_nanos).max(0) as usize).min(last);
+        if span.end.wrapping_sub(span.start) == 1 {
+            return slices[slice_at(span.start)] += amount;
+        }
         let edge = |slice: usize| self.start_nanos.saturating_add(self.slice_nanos.saturating_mul(slice as i64));
         for (slice, total) in slices.iter_mut().enumerate().take(slice_at(span.end) + 1).skip(slice_at(span.start)) {
             let bounds =

@@ -1,6 +1,6 @@
 //! The Firefox Profiler's processed format.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use fxprof_processed_profile as firefox;
 use fxprof_processed_profile::{
@@ -46,9 +46,8 @@ pub(super) fn write(export: &Export, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     // The library's weights are 32-bit whole numbers; the format's may be larger, and fractions of a millisecond.
-    let mut json = serde_json::to_value(&profile)?;
-    json["threads"][0]["samples"]["weight"] = weights.into();
-    let mut out = BufWriter::new(out);
-    serde_json::to_writer(&mut out, &json)?;
-    out.flush()
+    let json = serde_json::to_string(&profile)?;
+    let (before, rest) = json.split_once(r#""weight":["#).expect("the samples have weights");
+    let (_, after) = rest.split_once(']').expect("a list ends");
+    write!(out, r#"{before}"weight":{}{after}"#, json!(weights))
 }

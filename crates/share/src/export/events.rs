@@ -1,14 +1,15 @@
-//! One row for each event.
+//! The one pass over a chunk, which gives a row for each event, and its stacks and samples.
 
-use jheft_analysis::names;
 use jheft_analysis::query::Cell;
 use jheft_analysis::secrets::{self, MASK, Showing};
-use jheft_jfr::{ABSENT, Chunk, Event, Object, Reader, Type, Value, Wanted};
+use jheft_analysis::{Recordings, Sampler, names};
+use jheft_jfr::{ABSENT, Event, Object, Reader, Type, Value, Wanted};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::leaves::{Leaf, Part, leaves};
 use super::rows::Values;
+use super::samples::SampleRows;
 use super::stacks::ChunkStacks;
 use super::table::{Kind, SOURCES, STACKS};
 use super::texts::Label;
@@ -21,9 +22,11 @@ const BLOCKS_PER_PIECE: usize = 16;
 /// An event type of one chunk, bound to its table.
 struct Binding<'a> {
     table: usize,
-    /// For each column but the last, which is the source. Empty if only the stacks are wanted.
+    /// For each column but the last, which is the source.
     takes: Vec<Take<'a>>,
     stacks: Vec<Vec<usize>>,
+    /// The position there of the event's own.
+    own_stack: Option<usize>,
 }
 
 enum Take<'a> {
@@ -46,15 +49,33 @@ struct Memory {
     stack_ids: FxHashMap<u64, Option<i64>>,
 }
 
-pub fn read(chunk: &Chunk, source: &Label, threads: usize, workers: &Workers) -> Result<(), Error> {
+impl Memory {
+    #[inline]
+    fn text(&mut self, event: &Event, index: usize) -> Option<&Label> {
+        let key = (event.object.ty.fields[index].type_index, event.raw[index]);
+        self.texts.entry(key).or_insert_with(|| shown(event.at(index), false).map(Label::new)).as_ref()
+    }
+}
+
+pub fn read(
+    recordings: &Recordings,
+    index: usize,
+    sampler: &Sampler,
+    source: &Label,
+    workers: &Workers,
+) -> Result<(), Error> {
+    let chunk = recordings.chunk(index);
     let (reader, types) = (chunk.reader(), chunk.metadata().types());
+    let (samples, sampler) = (SampleRows::new(sampler), sampler.of_chunk(index, &reader));
     let mut bindings: Vec<_> = types.iter().map(|_| None).collect();
-    chunk.present_types().for_each(|ty| bindings[ty.index] = bind(&reader, ty, workers));
+    chunk.present_types().for_each(|ty| bindings[ty.index] = bind(&reader, ty, sampler.reads(ty), workers));
     let wanted = Wanted::new(types.iter().filter(|ty| bindings[ty.index].is_some()).map(|ty| (ty, 0..ty.fields.len())));
     let blocks = chunk.blocks(&wanted);
-    blocks.par_chunks(blocks.len().div_ceil(threads).max(BLOCKS_PER_PIECE)).try_for_each(|blocks| {
+    let piece = blocks.len().div_ceil(recordings.threads_per_chunk()).max(BLOCKS_PER_PIECE);
+    blocks.par_chunks(piece).try_for_each(|blocks| {
         workers.with(|worker| {
             let (mut memory, mut stacks, mut ids) = (Memory::default(), ChunkStacks::new(), Vec::new());
+            let mut verdicts = Default::default();
             for block in blocks {
                 reader.each_event(block, &wanted, |event| {
                     let Some(binding) = &bindings[event.object.ty.index] else { return };
@@ -69,18 +90,19 @@ pub fn read(chunk: &Chunk, source: &Label, threads: usize, workers: &Workers) ->
                         });
                     }
                     binding.add_row(event, &ids, source, &mut memory, worker);
+                    sampler.each_sample(event, &mut verdicts, |sample| {
+                        let thread = sample.thread.and_then(|index| memory.text(event, index));
+                        samples.add(sample, binding.own_stack.and_then(|at| ids[at]), thread, source, worker);
+                    });
                 });
             }
         })
     })
 }
 
-fn bind<'a>(reader: &Reader<'a>, ty: &'a Type, workers: &Workers) -> Option<Binding<'a>> {
+fn bind<'a>(reader: &Reader<'a>, ty: &'a Type, has_samples: bool, workers: &Workers) -> Option<Binding<'a>> {
     let events = &workers.tables[SOURCES + 1..];
     let table = SOURCES + 1 + events.binary_search_by(|table| table.name.cmp(&ty.name)).ok()?;
-    if !workers.chosen[table] && !workers.chosen[STACKS] {
-        return None;
-    }
     let (mut leaves, mut stacks) = (leaves(reader.metadata(), ty), Vec::new());
     let (_source, columns) = workers.tables[table].columns.split_last()?;
     let takes = columns.iter().map(|column| {
@@ -104,7 +126,9 @@ fn bind<'a>(reader: &Reader<'a>, ty: &'a Type, workers: &Workers) -> Option<Bind
         }
     });
     let takes = takes.collect();
-    (workers.chosen[table] || !stacks.is_empty()).then_some(Binding { table, takes, stacks })
+    let own_stack = stacks.iter().position(|path| path[..] == *ty.field_index("stackTrace").as_slice());
+    let is_wanted = workers.chosen[table] || has_samples || workers.chosen[STACKS] && !stacks.is_empty();
+    is_wanted.then_some(Binding { table, takes, stacks, own_stack })
 }
 
 impl Binding<'_> {
@@ -131,11 +155,9 @@ impl Binding<'_> {
                             .or_insert_with(|| names::thread_id(&event.at(index))),
                     ),
                     Take::Constant(index) => {
-                        let key = (event.object.ty.fields[index].type_index, event.raw[index]);
-                        let text =
-                            memory.texts.entry(key).or_insert_with(|| shown(event.at(index), false).map(Label::new));
-                        length += text.as_ref().map_or(0, |label| label.text.len());
-                        values.label(text.as_ref());
+                        let text = memory.text(event, index);
+                        length += text.map_or(0, |label| label.text.len());
+                        values.label(text);
                     }
                     Take::Any(ref leaf, showing) => length += add_any(event, leaf, showing, values),
                 }

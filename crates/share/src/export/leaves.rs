@@ -1,6 +1,6 @@
 //! Which columns an event type's fields become.
 
-use jheft_jfr::{self as jfr, Field, Metadata, Type, Unit};
+use jheft_jfr::{self as jfr, Field, Metadata, Type};
 
 use super::table::{Column, Kind, SOURCE, STACK_ID, distinct};
 
@@ -39,7 +39,8 @@ fn collect<'a>(metadata: &'a Metadata, owner: &'a Type, prefix: &str, path: &[us
     for (index, field) in owner.fields.iter().enumerate() {
         let (name, path) = (format!("{prefix}{}", field.name), [path, &[index]].concat());
         let mut add = |name: &str, kind, part| {
-            let column = Column { unit: unit(field.unit).filter(|_| part == Part::Value), ..Column::new(name, kind) };
+            let unit = field.unit.name().filter(|_| part == Part::Value && !field.unit.is_time());
+            let column = Column { unit, ..Column::new(name, kind) };
             leaves.push(Leaf { column, path: path.clone(), field, owner, part });
         };
         let ty = metadata.value_type(field);
@@ -61,18 +62,4 @@ fn collect<'a>(metadata: &'a Metadata, owner: &'a Type, prefix: &str, path: &[us
             _ => add(&name, Kind::Integer, Part::Value),
         }
     }
-}
-
-fn unit(unit: Unit) -> Option<&'static str> {
-    Some(match unit {
-        Unit::None | Unit::TimeTicks | Unit::TimeMillis => return None,
-        Unit::SpanTicks | Unit::Span(_) => "nanoseconds",
-        Unit::Bytes => "bytes",
-        Unit::Bits => "bits",
-        Unit::BytesPerSecond => "bytes per second",
-        Unit::BitsPerSecond => "bits per second",
-        Unit::Hertz => "hertz",
-        Unit::Fraction => "fraction",
-        Unit::Address => "address",
-    })
 }

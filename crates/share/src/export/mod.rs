@@ -18,7 +18,8 @@ use std::sync::Mutex;
 
 use arrow_array::RecordBatch;
 use arrow_ipc::writer::StreamWriter;
-use jheft_analysis::{ProfileKind, Recordings};
+use jheft_analysis::query::Filter;
+use jheft_analysis::{Recordings, Sampler};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -106,18 +107,12 @@ impl<'a> Export<'a> {
         let (recordings, workers) = (self.recordings, Workers::new(&self.tables, &self.chosen, sink));
         let mut sources = Vec::new();
         workers.with(|worker| sources = sources::read(recordings, worker))?;
-        let threads = recordings.threads_per_chunk();
-        let pass = |profile: Option<ProfileKind>| match profile {
-            Some(profile) => samples::read(recordings, profile, &sources, &workers),
-            None => {
-                let read = |index, chunk| events::read(chunk, &sources[recordings.run_of(index)], threads, &workers);
-                recordings.map_chunks(read).into_iter().collect()
-            }
-        };
-        let profiles = recordings.profile_kinds().into_iter().filter(|_| self.chosen[SAMPLES] || self.chosen[STACKS]);
-        let passes: Vec<_> = [None].into_iter().chain(profiles.map(Some)).collect();
-        // With few chunks, one pass alone would leave threads idle.
-        if threads > 1 { passes.into_par_iter().try_for_each(pass) } else { passes.into_iter().try_for_each(pass) }?;
+        let profiles =
+            if self.chosen[SAMPLES] || self.chosen[STACKS] { recordings.profile_kinds() } else { Vec::new() };
+        let everything = Filter::default();
+        let sampler = Sampler::new(recordings, &profiles, &everything)?;
+        let read = |index, _| events::read(recordings, index, &sampler, &sources[recordings.run_of(index)], &workers);
+        recordings.map_chunks(read).into_iter().collect::<Result<(), _>>()?;
         workers.finish()?;
         Ok(jheft_input::check_none_shrank()?)
     }
