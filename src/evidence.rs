@@ -65,7 +65,7 @@ pub fn short_name(main: &str) -> String {
 /// `logs/shop.jfr.gz` as `shop`, to name what is made from it.
 pub fn stem(input: &Path) -> String {
     let name = input.file_name().map_or("recording".into(), |name| name.to_string_lossy());
-    let endings = [".gz", ".zip", ".zst", ".lz4", ".jfr", ".hprof"];
+    let endings = [".gz", ".zip", ".zst", ".lz4", ".tgz", ".tar", ".jfr", ".hprof"];
     let stem = endings.iter().fold(&*name, |name, ending| name.strip_suffix(ending).unwrap_or(name));
     if stem == "-" { "stdin" } else { stem }.to_owned()
 }

@@ -46,6 +46,8 @@ WAYS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "gzip": lambda text: gzip.compress(text.encode()),
+    "messages first": lambda text: f"Profiling for 30 seconds\nDone\n# run 2\n{text}".encode(),
+    "weights as 30.0": lambda text: text.replace("\n", ".0\n").encode(),
     "no last newline": lambda text: text.rstrip().encode(),
     "blank lines and trailing spaces": lambda text: text.replace("\n", " \n\n").encode(),
 }

@@ -11,22 +11,31 @@ use crate::weights::{ProfileRequest, Weighed};
 
 /// So much of a file's beginning tells whether it holds stacks.
 const GLANCE: usize = 1 << 20;
+/// So many lines may come before the first stack.
+const MESSAGES: usize = 10;
 
 pub struct CollapsedStacks(pub Inputs);
 
 fn split(line: &str) -> Option<(&str, u64)> {
     let (stack, weight) = line.trim_end().rsplit_once([' ', '\t'])?;
-    Some((stack, weight.parse().ok()?))
+    Some((stack, weight.strip_suffix(".0").unwrap_or(weight).parse().ok()?))
 }
 
-/// By its first line, so that a later one that is wrong can be named. A line of a log may end in a number too.
+/// With their numbers, and without the comments and messages that a profiler writes first.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_message = |line: &str| line.starts_with('#') || !line.contains(';') && split(line).is_none();
+    let lines = (1..).zip(text.lines()).skip_while(move |&(number, line)| number <= MESSAGES && is_message(line));
+    lines.filter(|(_, line)| !line.trim().is_empty())
+}
+
+/// By its first stack, so that a later one that is wrong can be named. A line of a log may end in a number too.
 fn holds_stacks(bytes: &[u8]) -> bool {
     let text = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(GLANCE)]).0;
-    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
-    let is_stack = |line: &str| {
-        split(line).is_some_and(|(stack, _)| !stack.contains(' ') || stack.contains(';') && !stack.contains("; "))
+    let is_stack = |(_, line): (usize, &str)| {
+        let (stack, weight) = line.trim_end().rsplit_once([' ', '\t']).unwrap_or_default();
+        weight.parse::<f64>().is_ok() && (!stack.contains(' ') || stack.contains(';') && !stack.contains("; "))
     };
-    lines.next().is_some_and(is_stack) && !crate::threads::is_dump(text.as_bytes())
+    lines(&text).next().is_some_and(is_stack) && !crate::threads::is_dump(text.as_bytes())
 }
 
 fn frame(name: &str, is_simple: bool) -> Frame {
@@ -76,7 +85,7 @@ impl CollapsedStacks {
 fn add(builder: &ProfileBuilder, text: &str, request: &ProfileRequest) -> Result<(), usize> {
     let (ProfileRequest { filter, shape, .. }, mut batch) = (request, builder.batch());
     let (mut known, mut ids) = (FxHashMap::default(), Vec::new());
-    for (number, line) in (1usize..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+    for (number, line) in lines(text) {
         let (stack, amount) = split(line).ok_or(number)?;
         let (mut is_included, mut is_excluded) = (filter.include.is_empty(), false);
         ids.clear();

@@ -1,6 +1,6 @@
 //! The bytes of a user's file, whether it is plain, compressed or piped in.
 //!
-//! [`Input::open`] maps a plain file, and unpacks gzip, zip, zstd and lz4, which it knows by their first bytes. A cut
+//! [`Input::open`] maps a plain file, and unpacks gzip, zstd, lz4, zip and tar, which it knows by their first bytes. A cut
 //! stream gives what it holds and says so, one that unpacks beyond reason is refused, and a mapped file that shrinks
 //! does not end the process.
 //!
@@ -62,7 +62,7 @@ enum Storage {
 }
 
 impl Input {
-    /// Opens a file, or standard input for `-`. A zip archive gives one input for each file in it.
+    /// Opens a file, or standard input for `-`. An archive gives one input for each file in it.
     pub fn open(path: &Path) -> Result<Vec<Self>, Error> {
         let piped = path == Path::new("-");
         let name = if piped { "stdin".to_owned() } else { path.display().to_string() };

@@ -1,4 +1,4 @@
-//! Compressed files, known by their first bytes.
+//! Compressed files and archives, known by their first bytes.
 
 use std::io::{self, Cursor, Read};
 
@@ -13,28 +13,68 @@ const LIMITS: [(&[u8], u64, u64); 2] = [
 ];
 const TEXT_LIMIT: (u64, u64) = (300, 64 << 20);
 
-pub(crate) fn unpack(input: Input) -> io::Result<Vec<Input>> {
-    let (name, bytes) = (input.name(), input.bytes());
-    let stream: Box<dyn Read> = match bytes {
-        [0x1f, 0x8b, ..] => match crate::blocks::Blocks::new(bytes) {
-            Some(blocks) => Box::new(blocks),
-            None => Box::new(flate2::bufread::MultiGzDecoder::new(bytes)),
-        },
-        [0x04, 0x22, 0x4d, 0x18, ..] => Box::new(Lz4Frames(lz4_flex::frame::FrameDecoder::new(bytes))),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd::Decoder::with_buffer(bytes)?),
-        [b'P', b'K', 3, 4, ..] => return unzip(name, bytes),
-        _ => return Ok(vec![input]),
-    };
-    Ok(vec![within_limit(name, stream, bytes.len(), 0)?])
+const REFUSED: [(&[u8], &str); 6] = [
+    (b"\xfd7zXZ\0", "it is packed with xz; unpack it first"),
+    (b"BZh91AY&SY", "it is packed with bzip2; unpack it first"),
+    (b"7z\xbc\xaf", "it is a 7z archive; unpack it first"),
+    (b"\x1f\x8b", "it is packed twice; unpack it first"),
+    (b"\xff\xfeF\0L\0R\0\0\0", SPOILED),
+    (b"\xff\xfeJ\0A\0V\0A\0 \0P\0R\0", SPOILED),
+];
+const SPOILED: &str = "it was saved as UTF-16 text, as PowerShell's > does, which spoils it; copy it again as a file";
+
+/// The size of the user's file, and how much has come out of it.
+struct Budget {
+    packed: u64,
+    unpacked: u64,
 }
 
-/// `packed` is the size of the whole file, of which `unpacked` bytes have already come out.
-fn within_limit(name: &str, mut stream: impl Read, packed: usize, unpacked: u64) -> io::Result<Input> {
-    let mut opening = Vec::new();
-    stream.by_ref().take(4).read_to_end(&mut opening)?;
-    let (ratio, allowed) = LIMITS.iter().find(|it| it.0 == opening).map_or(TEXT_LIMIT, |it| (it.1, it.2));
-    let limit = (packed as u64).saturating_mul(ratio).max(allowed);
-    Input::from_stream(name, opening.chain(stream), limit.saturating_sub(unpacked))
+pub(crate) fn unpack(input: Input) -> io::Result<Vec<Input>> {
+    let mut budget = Budget { packed: input.bytes().len() as u64, unpacked: 0 };
+    let input = budget.decompress(input)?;
+    if input.bytes().starts_with(b"PK\x03\x04") {
+        unzip(&input, &mut budget)
+    } else if matches!(input.bytes().get(257..263), Some(b"ustar\0" | b"ustar ")) {
+        untar(&input, &mut budget)
+    } else if let Some((_, why)) = REFUSED.iter().find(|(mark, _)| input.bytes().starts_with(mark)) {
+        Err(io::Error::other(*why))
+    } else {
+        Ok(vec![input])
+    }
+}
+
+impl Budget {
+    fn decompress(&mut self, input: Input) -> io::Result<Input> {
+        let bytes = input.bytes();
+        match bytes {
+            [0x1f, 0x8b, ..] => match crate::blocks::Blocks::new(bytes) {
+                Some(blocks) => self.read(input.name(), blocks),
+                None => self.read(input.name(), flate2::bufread::MultiGzDecoder::new(bytes)),
+            },
+            [0x04, 0x22, 0x4d, 0x18, ..] => {
+                self.read(input.name(), Lz4Frames(lz4_flex::frame::FrameDecoder::new(bytes)))
+            }
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => self.read(input.name(), zstd::Decoder::with_buffer(bytes)?),
+            _ => Ok(input),
+        }
+    }
+
+    fn read(&mut self, name: &str, mut stream: impl Read) -> io::Result<Input> {
+        let (mut opening, stream): (_, &mut dyn Read) = (Vec::new(), &mut stream);
+        stream.take(4).read_to_end(&mut opening)?;
+        let (ratio, allowed) = LIMITS.iter().find(|it| it.0 == opening).map_or(TEXT_LIMIT, |it| (it.1, it.2));
+        let limit = self.packed.saturating_mul(ratio).max(allowed).saturating_sub(self.unpacked);
+        Input::from_stream(name, opening.chain(stream), limit).inspect(|it| self.unpacked += it.bytes().len() as u64)
+    }
+
+    /// `None` for the shadow that macOS adds of each file.
+    fn member(&mut self, archive: &Input, path: &str, stream: impl Read) -> io::Result<Option<Input>> {
+        if path.rsplit('/').next().is_some_and(|name| name.starts_with("._")) {
+            return Ok(None);
+        }
+        let member = self.read(&format!("{}/{path}", archive.name()), stream)?;
+        self.decompress(member).map(Some)
+    }
 }
 
 /// The decoder reports the end of each frame as the end of the stream; joined files have several.
@@ -51,19 +91,38 @@ impl Read for Lz4Frames<'_> {
     }
 }
 
-fn unzip(name: &str, bytes: &[u8]) -> io::Result<Vec<Input>> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
-    let (mut inputs, mut unpacked) = (Vec::new(), 0);
+fn unzip(input: &Input, budget: &mut Budget) -> io::Result<Vec<Input>> {
+    let (mut archive, mut members) = (zip::ZipArchive::new(Cursor::new(input.bytes()))?, Vec::new());
     for index in 0..archive.len() {
         let entry = archive.by_index(index)?;
-        // The macOS Finder adds a shadow of each file.
-        if entry.is_file() && !entry.name().starts_with("__MACOSX/") {
-            let input = within_limit(&format!("{name}/{}", entry.name()), entry, bytes.len(), unpacked)?;
-            unpacked += input.bytes().len() as u64;
-            inputs.push(input);
+        if entry.is_file() {
+            let path = entry.name().to_owned();
+            members.extend(budget.member(input, &path, entry)?);
         }
     }
-    Ok(inputs)
+    Ok(members)
+}
+
+fn untar(input: &Input, budget: &mut Budget) -> io::Result<Vec<Input>> {
+    let mut members: Vec<Input> = Vec::new();
+    for entry in tar::Archive::new(input.bytes()).entries()? {
+        match entry {
+            Ok(entry) if entry.header().entry_type().is_file() => {
+                let path = entry.path()?.display().to_string();
+                members.extend(budget.member(input, &path, entry)?);
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let loss = format!("the archive breaks off in or after this file ({error})");
+                members.last_mut().ok_or(error)?.loss = Some(loss);
+                return Ok(members);
+            }
+        }
+    }
+    if let Some(last) = members.last_mut() {
+        last.loss = last.loss.take().or_else(|| input.loss.clone());
+    }
+    Ok(members)
 }
 
 #[cfg(test)]
@@ -107,6 +166,29 @@ mod tests {
         let inputs = unpack(Input::from_bytes("x", packed[..packed.len() / 2].to_vec())).unwrap();
         assert!(inputs[0].bytes().len() > 1000 && content().starts_with(inputs[0].bytes()));
         assert!(inputs[0].loss().unwrap().contains("unpacking stopped"));
+    }
+
+    #[test]
+    fn a_tar_archive_gives_its_files_and_says_where_it_is_cut() {
+        let mut archive = tar::Builder::new(Vec::new());
+        for (path, bytes) in [("a/._b", vec![1]), ("a/b.gz", gzip(b"text")), ("a/c", content())] {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(bytes.len() as u64);
+            archive.append_data(&mut header, path, &bytes[..]).unwrap();
+        }
+        let whole = archive.into_inner().unwrap();
+        let inputs = unpack(Input::from_bytes("x", gzip(&whole))).unwrap();
+        let found: Vec<_> = inputs.iter().map(|input| (input.name(), input.bytes(), input.loss())).collect();
+        assert!(found == [("x/a/b.gz", &b"text"[..], None), ("x/a/c", &content(), None)]);
+        let cut = unpack(Input::from_bytes("x", whole[..whole.len() / 2].to_vec())).unwrap();
+        assert!(cut[1].loss().unwrap().contains("breaks off"));
+    }
+
+    #[test]
+    fn what_cannot_be_unpacked_is_named() {
+        for (bytes, cause) in [(gzip(&gzip(b"a")), "twice"), (b"\xff\xfeF\0L\0R\0\0\0".to_vec(), "PowerShell")] {
+            assert!(unpack(Input::from_bytes("x", bytes)).err().unwrap().to_string().contains(cause));
+        }
     }
 
     #[test]

@@ -54,6 +54,8 @@ impl Dumps {
             return unsupported("a JRockit thread dump", "");
         } else if has("\0t\0i\0d\0=") || has("\0t\0h\0r\0e\0a\0d") {
             return unsupported("UTF-16 text without a byte-order mark", "; save it as UTF-8");
+        } else if has(r#""""Reference Handler"""#) {
+            return unsupported("a log that was exported as CSV", "; export it as text or JSON");
         }
         let is_javacore = |bytes| memchr::memmem::find(bytes, b"\n3XMTHREADINFO").is_some();
         // The opening mostly tells the dialect. Only a file without text dumps is searched to its end for the others.
@@ -125,6 +127,11 @@ JNI global refs: 1, weak refs: 0
             prefixed(""),
             prefixed("app-1 - at work | "),
             docker.collect(),
+            serde_json::json!({ "level": "WARN", "message": format!("2026-03-01 12:00:00 {}", &DUMP[20..]) })
+                .to_string()
+                + "\n",
+            DUMP.lines().map(|line| format!("\x1b[0m\x1b[1;32m{line}\x1b[0m\n")).collect(),
+            DUMP.replace('\t', "\u{a0} \u{a0} "),
         ];
         for bytes in texts.map(String::into_bytes).iter().chain([&utf16]) {
             assert_eq!(described(bytes), expected);

@@ -12,16 +12,36 @@ pub(crate) fn split(bytes: &[u8]) -> impl Iterator<Item = (&[u8], usize, bool)> 
     })
 }
 
-/// Docker's log files hold each line in a JSON object.
+/// Out of the JSON object in which Docker, journald and others keep a line, and without a console's colours.
 pub(crate) fn text(line: &[u8]) -> Cow<'_, str> {
     #[derive(serde::Deserialize)]
     struct Wrapped {
+        #[serde(alias = "MESSAGE", alias = "message", alias = "textPayload")]
         log: String,
     }
-    match line.starts_with(b"{\"log\":").then(|| serde_json::from_slice::<Wrapped>(line)) {
-        Some(Ok(wrapped)) => wrapped.log.trim_end().to_owned().into(),
-        _ => str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed),
+    match (line.starts_with(b"{\"").then(|| serde_json::from_slice::<Wrapped>(line)), str::from_utf8(line)) {
+        (Some(Ok(wrapped)), _) => plain(wrapped.log.trim_end()).to_owned().into(),
+        // What was copied from a web page has no-break spaces.
+        (_, Ok(text)) if memchr::memchr(0xc2, line).is_some() => {
+            plain(text.replace('\u{a0}', " ").trim_ascii_end()).to_owned().into()
+        }
+        (_, Ok(text)) => plain(text).into(),
+        _ => plain(&String::from_utf8_lossy(line)).to_owned().into(),
     }
+}
+
+fn plain(mut text: &str) -> &str {
+    let is_parameter = |c: char| c.is_ascii_digit() || c == ';';
+    while let Some(rest) = text.strip_suffix('m').and_then(|it| it.trim_end_matches(is_parameter).strip_suffix("\x1b["))
+    {
+        text = rest.trim_ascii_end();
+    }
+    while let Some(rest) =
+        text.strip_prefix("\x1b[").and_then(|it| it.trim_start_matches(is_parameter).strip_prefix('m'))
+    {
+        text = rest;
+    }
+    text
 }
 
 /// The last `2026-03-01 12:00:00` in the text, with a `T` or a fraction or neither, as nanoseconds since the epoch.

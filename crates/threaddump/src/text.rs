@@ -1,5 +1,7 @@
 //! Dumps as text. Any line may have a log's prefix, and other lines may come between.
 
+use std::borrow::Cow;
+
 use memchr::memmem::Finder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -78,7 +80,11 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &mut dyn
             is_ragged = true;
         } else if reader.place != Place::Outside || memchr::memchr(b'"', line).is_some() || banner.find(line).is_some()
         {
-            let is_known = reader.line(&lines::text(line));
+            let is_known = match lines::text(line) {
+                Cow::Borrowed(text) => reader.line(text),
+                // A logger may put a whole dump in one message.
+                Cow::Owned(text) => text.split('\n').fold(false, |_, line| reader.line(line.trim_ascii_end())),
+            };
             is_ragged = !(has_end || is_known && line.ends_with(b")") || line.ends_with(b"..."));
         }
         reader.recent.rotate_right(1);
