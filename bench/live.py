@@ -19,7 +19,8 @@ from tools import JCMD
 COLUMNS = ["Job", "Median (range)", "Comparison", "Target", "Result"]
 IDLE_JVMS = 10
 RUNS = 15
-WARM_UP_SECONDS = 8
+WARM_UP_SECONDS = 20
+SLICES = 3
 SLICE_SECONDS = 3
 MAX_PS_MILLIS = 50
 MIN_DUMP_SPEEDUP = 10
@@ -84,17 +85,16 @@ def threads(setup: Setup) -> list[Row]:
     ]
 
 
-def take_turns(shops: Sequence[Shop], rounds: int) -> list[list[float]]:
-    """Each shop's throughput in each round. The order rotates, so that none is always first."""
+def take_turns(shops: Sequence[Shop]) -> list[float]:
+    """Each shop's throughput. The order rotates, so that none is always first."""
     for shop in shops:
         shop.throughput(WARM_UP_SECONDS)
     rates: list[list[float]] = [[] for _ in shops]
-    for number in range(rounds):
-        print(f"Round {number + 1} of {rounds}", file=sys.stderr)
+    for number in range(SLICES):
         for turn in range(len(shops)):
             index = (number + turn) % len(shops)
             rates[index].append(shops[index].throughput(SLICE_SECONDS))
-    return rates
+    return [mean(slices) for slices in rates]
 
 
 def loss(rates: Sequence[float], baseline: Sequence[float]) -> tuple[float, str]:
@@ -104,7 +104,9 @@ def loss(rates: Sequence[float], baseline: Sequence[float]) -> tuple[float, str]
     return mean(losses), f"{mean(losses):.1%} ± {error:.1%} lost"
 
 
-def overhead(setup: Setup) -> list[Row]:
+def overhead_round(setup: Setup) -> list[float]:
+    """With new JVMs, since each compiles in its own way."""
+    print("Starting a round", file=sys.stderr)
     profile = "-XX:StartFlightRecording:settings=profile"
     record: list[str | Path] = [setup.jheft, "record", "-o", "shop.jfr", "--force", "--"]
     with (
@@ -112,7 +114,11 @@ def overhead(setup: Setup) -> list[Row]:
         running_shop(setup.folder, options=[profile]) as profiled,
         running_shop(setup.folder, launcher=record) as recorded,
     ):
-        baseline, theirs, ours = take_turns([plain, profiled, recorded], setup.rounds)
+        return take_turns([plain, profiled, recorded])
+
+
+def overhead(setup: Setup) -> list[Row]:
+    baseline, theirs, ours = zip(*(overhead_round(setup) for _ in range(setup.rounds)), strict=True)
     lost, text = loss(ours, baseline)
     target, met = f"< {MAX_OVERHEAD:.0%}", lost < MAX_OVERHEAD
     return [
@@ -126,7 +132,7 @@ SUITES = {"ps": ps, "threads": threads, "overhead": overhead}
 
 
 def main() -> int:
-    options = parse_options(parser_for(__doc__, SUITES, rounds=9), SUITES, fewest_rounds=2)
+    options = parse_options(parser_for(__doc__, SUITES, rounds=4), SUITES, fewest_rounds=2)
     with tempfile.TemporaryDirectory() as folder:
         setup = Setup(options.jheft, Path(folder), options.rounds)
         compile_shop(setup.folder)

@@ -3,6 +3,7 @@
 mod args;
 mod async_library;
 mod commands;
+mod compare_args;
 mod document;
 mod evidence;
 mod formats;

@@ -62,7 +62,9 @@ fn bytes(bytes: Option<i64>) -> String {
 fn cause(collection: &Collection) -> &str {
     match (collection.name.as_deref(), collection.cause.as_deref()) {
         (Some("G1Old"), Some("G1 Evacuation Pause")) => "Heap occupancy",
-        (_, cause) => cause.unwrap_or("(not recorded whole)"),
+        (_, Some(cause)) => cause,
+        (Some(_), None) => "-",
+        (None, None) => "(not recorded whole)",
     }
 }
 

@@ -1,12 +1,10 @@
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::compare::RequestArgs;
 use crate::output;
-use crate::server::{self, Session, Token};
+use crate::server::{self, Session, Subject, Token};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,24 +16,6 @@ pub struct Args {
     no_browser: bool,
     #[command(flatten)]
     subject: Subject,
-}
-
-#[derive(clap::Args)]
-pub struct Subject {
-    /// Recordings, thread dumps and heap dumps, plain or compressed; a folder for those in it; - for standard input
-    #[arg(value_name = "FILE", required_unless_present = "before")]
-    pub files: Vec<PathBuf>,
-    /// Show the text of a heap dump's strings and arrays, which may hold secrets
-    #[arg(long)]
-    pub values: bool,
-    /// Compare these runs with those of --after, as `jheft compare` does
-    #[arg(long, num_args = 1.., value_name = "FILE", requires = "after")]
-    pub before: Vec<PathBuf>,
-    /// The runs after the change
-    #[arg(long, num_args = 1.., value_name = "FILE", requires = "before")]
-    pub after: Vec<PathBuf>,
-    #[command(flatten)]
-    pub request: RequestArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {

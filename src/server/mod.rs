@@ -22,7 +22,7 @@ use axum::{Router, middleware};
 pub use access::Token;
 use answer::{Answer, Failure};
 use question::Question;
-pub use session::Session;
+pub use session::{Session, Subject};
 
 /// Built from `web/src/app`.
 const PAGE: &str = include_str!("assets/app.html");

@@ -1,6 +1,7 @@
 //! The files that are open.
 
 use std::fmt::Debug;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use jheft_analysis::compare::{self, Comparison};
@@ -16,9 +17,27 @@ use serde_json::json;
 use super::answer::{Answer, Failure, json};
 use super::heap::HeapKeeper;
 use super::question::Question;
-use crate::commands::open::Subject;
+use crate::compare_args::RequestArgs;
 use crate::formats::FORMATS;
 use crate::inputs::{InputArgs, or_anything_else};
+
+#[derive(clap::Args)]
+pub struct Subject {
+    /// Recordings, thread dumps and heap dumps, plain or compressed; a folder for those in it; - for standard input
+    #[arg(value_name = "FILE", required_unless_present = "before")]
+    files: Vec<PathBuf>,
+    /// Show the text of a heap dump's strings and arrays, which may hold secrets
+    #[arg(long)]
+    values: bool,
+    /// Compare these runs with those of --after, as `jheft compare` does
+    #[arg(long, num_args = 1.., value_name = "FILE", requires = "after")]
+    before: Vec<PathBuf>,
+    /// The runs after the change
+    #[arg(long, num_args = 1.., value_name = "FILE", requires = "before")]
+    after: Vec<PathBuf>,
+    #[command(flatten)]
+    request: RequestArgs,
+}
 
 /// Ledgers take memory for each event, so beyond this many they are written only when a page asks.
 const MOST_EVENTS_AHEAD: usize = 10_000_000;

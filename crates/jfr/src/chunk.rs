@@ -54,7 +54,9 @@ impl Chunk {
     }
 
     fn has_events(&self, ty: &Type) -> bool {
-        ty.id > crate::survey::CHECKPOINT && self.survey.tallies.contains_key(&ty.id)
+        // Of several types with one id, the last has it, as in the JDK's reader.
+        let has_id = || self.metadata.by_id(ty.id).is_some_and(|owner| owner.index == ty.index);
+        ty.id > crate::survey::CHECKPOINT && self.survey.tallies.contains_key(&ty.id) && has_id()
     }
 
     /// The blocks that may hold wanted events.
