@@ -60,15 +60,37 @@ impl From<serde_json::Value> for Number {
 
 pub(super) fn is_in(bytes: &[u8]) -> bool {
     let opening = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(1 << 20)]).0;
-    opening.contains("\"primaryMetric\"") || opening.contains("\"jmhVersion\"")
+    opening.contains("\"primaryMetric\"") || opening.contains("\"jmhVersion\"") || is_empty_list(&opening)
 }
 
-/// The results may lie in a log, as `-rff /dev/stdout` leaves them.
+/// What JMH writes when every benchmark has failed.
+fn is_empty_list(text: &str) -> bool {
+    text.chars().filter(|c| !c.is_whitespace()).eq("[]".chars())
+}
+
+/// Whether the text has the heading of JMH's other formats.
+pub(super) fn is_table(text: &str) -> bool {
+    let is_heading = |line: &str| ["Mode", "Score", "Unit"].iter().all(|word| line.contains(word));
+    text.contains("Benchmark") && text.lines().any(|line| line.contains("Benchmark") && is_heading(line))
+}
+
+/// The results may lie in a log, as `-rff /dev/stdout` leaves them, and several may be joined.
 pub fn read(bytes: &[u8]) -> Result<Vec<Benchmark>, String> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    let start = text.match_indices('[').map(|(at, _)| at).find(|&at| text[at + 1..].trim_start().starts_with('{'));
-    let mut reader = serde_json::Deserializer::from_str(&text[start.unwrap_or(0)..]);
-    Vec::deserialize(&mut reader).map_err(|error| format!("it is not a whole JMH result: {error}"))
+    if is_empty_list(&text) {
+        return Err("it is a JMH result with no benchmark".into());
+    }
+    let list_in =
+        |text: &str| text.match_indices('[').map(|(at, _)| at).find(|&at| text[at + 1..].trim_start().starts_with('{'));
+    let (mut benchmarks, mut next) = (Vec::new(), list_in(&text).or(Some(0)));
+    while let Some(start) = next {
+        let mut lists = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Vec<Benchmark>>();
+        let list = lists.next().transpose().map_err(|error| format!("it is not a whole JMH result: {error}"))?;
+        benchmarks.extend(list.into_iter().flatten());
+        let end = start + lists.byte_offset();
+        next = list_in(&text[end..]).map(|at| end + at).filter(|&at| text[at..].contains("\"primaryMetric\""));
+    }
+    Ok(benchmarks)
 }
 
 impl Benchmark {

@@ -75,30 +75,43 @@ pub(super) fn delimiter(lines: &[&str], typical: &str, request: &Request) -> Res
     })
 }
 
-/// What a file's numbers say about its commas.
+/// What a file's numbers say about its commas and points.
 #[derive(Default)]
 pub(super) struct Commas {
     before_three_digits: bool,
     surely_decimal: bool,
-    has_whole: bool,
+    /// The least whole number, and the largest with a point: infinite once a point cannot mark thousands.
+    least_whole: Option<f64>,
+    largest_pointed: Option<f64>,
 }
 
 impl Commas {
     /// The position of a file whose commas may mark thousands: `987` and `1,234` are in it, or in it and another.
     pub(super) fn doubtful(files: &[&Self]) -> Option<usize> {
-        let has_whole = files.iter().any(|it| it.has_whole && !it.surely_decimal);
+        let has_whole = files.iter().any(|it| it.least_whole.is_some() && !it.surely_decimal);
         files.iter().position(|it| has_whole && it.before_three_digits && !it.surely_decimal)
     }
 
+    /// `896` and `1.931` are in it, and no fraction comes near the whole numbers.
+    pub(super) fn points_may_group(&self) -> bool {
+        self.least_whole.zip(self.largest_pointed).is_some_and(|(whole, pointed)| pointed < whole && whole < 1000.0)
+    }
+
     /// Where commas are decimal, spreadsheets put semicolons between the columns.
-    pub(super) fn note(&mut self, cell: &str, delimiter: u8) {
+    pub(super) fn note(&mut self, cell: &str, number: f64, delimiter: u8) {
         let may_group = |whole: &str, rest: &str| {
             whole.len() <= 3 && !whole.starts_with('0') && rest.bytes().take_while(u8::is_ascii_digit).count() == 3
         };
         match cell.split_once(',') {
             Some((whole, rest)) if delimiter != b';' && may_group(whole, rest) => self.before_three_digits = true,
             Some(_) => self.surely_decimal = true,
-            None => self.has_whole |= !cell.contains('.'),
+            None => match cell.split_once('.') {
+                Some((whole, rest)) => {
+                    let number = if may_group(whole, rest) && rest.len() == 3 { number } else { f64::INFINITY };
+                    self.largest_pointed = Some(self.largest_pointed.unwrap_or(number).max(number));
+                }
+                None => self.least_whole = Some(self.least_whole.unwrap_or(number).min(number)),
+            },
         }
     }
 }

@@ -7,9 +7,19 @@ use crate::compare::Request;
 use crate::quantity::nanos_in;
 
 /// Parts of the headings that load tools give the whole latency, the surest first. JMeter's is `elapsed` and no more.
-const HEADINGS: [&str; 8] =
-    ["response-time", "responsetime", "response_time", "response time", "latenc", "duration", "rtt", "elapsed"];
+const HEADINGS: [&str; 9] = [
+    "response-time",
+    "responsetime",
+    "response_time",
+    "response time",
+    "latenc",
+    "duration",
+    "rtt",
+    "ttime",
+    "elapsed",
+];
 const OUTCOMES: [&str; 5] = ["success", "status-code", "status", "responsecode", "status_code"];
+const SPELLINGS: [(&str, &str); 4] = [("nanos", "ns"), ("micros", "us"), ("millis", "ms"), ("seconds", "s")];
 const MILLISECOND: f64 = 1e6;
 
 /// Which columns matter, and the nanoseconds in a bare number.
@@ -27,8 +37,7 @@ impl Layout {
         request: &Request,
     ) -> Result<Self, String> {
         let latency = column(heading, typical, request)?;
-        let unit =
-            request.unit.or(heading.and_then(|row| unit_of(&row[latency].to_lowercase()))).unwrap_or(MILLISECOND);
+        let unit = request.unit.or(heading.and_then(|row| unit_of(&row[latency]))).unwrap_or(MILLISECOND);
         let outcome = OUTCOMES.iter().find_map(|name| heading?.iter().position(|it| it.eq_ignore_ascii_case(name)));
         Ok(Self { latency, unit, outcome })
     }
@@ -54,7 +63,7 @@ fn column(heading: Option<&StringRecord>, typical: &StringRecord, request: &Requ
             .iter()
             .copied()
             .filter(|&at| {
-                value(&typical[at]).and_then(|it| it.1).or(names.get(at).and_then(|it| unit_of(it))).is_some()
+                value(&typical[at]).and_then(|it| it.1).or(heading.and_then(|row| unit_of(row.get(at)?))).is_some()
             })
             .collect()
     };
@@ -74,12 +83,22 @@ fn column(heading: Option<&StringRecord>, typical: &StringRecord, request: &Requ
     }
 }
 
-/// `latency_ms`, `Time (us)`, `durationMillis`. The `hey` tool's heading means seconds.
+/// `latency_ms`, `Time (us)`, `durationMillis`, `durationNs`. The `hey` tool's heading means seconds.
 fn unit_of(heading: &str) -> Option<f64> {
-    let spelled = [("nanos", "ns"), ("micros", "us"), ("millis", "ms"), ("seconds", "s"), ("secs", "s")];
-    let spelled = spelled.iter().find(|(word, _)| heading.contains(word)).map(|(_, unit)| *unit);
-    let last = || {
-        heading.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).filter(|word| word.ends_with('s'))
+    let lower = heading.to_lowercase();
+    let last = lower.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty())?;
+    // In `durationNs` the last word begins at the last capital.
+    let hump = heading.rfind(char::is_uppercase).map_or(String::new(), |at| heading[at..].to_lowercase());
+    let spelled = SPELLINGS.iter().find(|(word, _)| lower.contains(word)).map(|(_, unit)| *unit);
+    let spelled = spelled.or((lower == "response-time").then_some("s"));
+    let short = |word: &str| {
+        let word = word.strip_suffix("ecs").or(word.strip_suffix("ec")).unwrap_or(word);
+        nanos_in(word).filter(|_| word.ends_with('s'))
     };
-    nanos_in(spelled.or((heading == "response-time").then_some("s")).or_else(last)?)
+    let is_camel = heading.contains(char::is_lowercase) && hump.len() > 1;
+    spelled
+        .and_then(nanos_in)
+        .or(short(last))
+        .or(short(&hump).filter(|_| is_camel))
+        .or(lower.contains("secs").then_some(1e9))
 }

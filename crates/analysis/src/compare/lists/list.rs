@@ -4,7 +4,11 @@ use csv::StringRecord;
 
 use super::cells::{Commas, delimiter, each_row, value};
 use super::layout::Layout;
-use crate::compare::Request;
+use crate::compare::{Request, jmh};
+
+const NEAR_ROWS: usize = 16;
+/// How a spreadsheet's last rows begin.
+const TOTALS: [&str; 5] = ["total", "sum", "average", "mean", "median"];
 
 /// One file's content.
 #[derive(Default)]
@@ -20,8 +24,15 @@ fn typical_row(text: &str, request: &Request) -> Result<(u8, StringRecord), Stri
     let lines: Vec<_> =
         text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     let (earlier, later) = lines.split_at(lines.len() / 2);
-    let has_number = |line: &&&str| line.split([',', ';', '\t', ' ', '"']).any(|cell| value(cell).is_some());
-    let typical = later.iter().chain(earlier.iter().rev()).find(has_number).copied().unwrap_or_default();
+    let cells = |line: &str| {
+        let cells = line.split([',', ';', '\t', ' ', '"']);
+        (cells.clone().count(), cells.filter(|cell| value(cell).is_some()).count())
+    };
+    // A line may be part of a quoted cell, or lack one of its numbers.
+    let is_row = |line: &&str| cells(line).1 > 0 && line.matches('"').count().is_multiple_of(2);
+    let rows: Vec<_> = later.iter().chain(earlier.iter().rev()).copied().filter(is_row).take(NEAR_ROWS).collect();
+    let alike = rows.iter().rev().filter(|line| cells(line).0 == cells(rows[0]).0);
+    let typical = alike.max_by_key(|line| cells(line).1).copied().unwrap_or_default();
     let delimiter = delimiter(&lines, typical, request)?;
     let mut cells = StringRecord::new();
     each_row(typical, delimiter, |_, row| {
@@ -34,10 +45,14 @@ fn typical_row(text: &str, request: &Request) -> Result<(u8, StringRecord), Stri
 
 /// Lines before the first row and after the last are passed over. One between them that is no row is an error.
 pub(super) fn read(text: &str, request: &Request) -> Result<List, String> {
+    if jmh::is_table(text) {
+        return Err("it is JMH's text or CSV, which lacks the forks' scores; run JMH with -rf json".into());
+    }
     let (delimiter, typical) = typical_row(text, request)?;
     let is_like_typical = |row: &StringRecord| {
         row.len() == typical.len() && row.iter().zip(&typical).any(|(a, b)| value(a).and(value(b)).is_some())
     };
+    let is_total = |row: &StringRecord| TOTALS.iter().any(|word| row[0].eq_ignore_ascii_case(word));
     let (mut list, mut heading, mut layout, mut stray) = (List::default(), None, None, None);
     each_row(text, delimiter, |line, row| {
         let Layout { latency, unit, outcome } = match layout {
@@ -48,18 +63,33 @@ pub(super) fn read(text: &str, request: &Request) -> Result<List, String> {
                 return Ok(());
             }
         };
-        match (row.get(latency).filter(|_| row.len() >= typical.len()).and_then(value), stray) {
-            (None, _) => stray = stray.or(Some(line)),
-            (Some(_), Some(line)) => return Err(format!("line {line} has no latency, though the lines around it do")),
+        if heading.as_ref() == Some(row) || is_total(row) && !is_total(&typical) {
+            return Ok(());
+        }
+        match (row.get(latency).filter(|_| row.len() >= typical.len()).and_then(value), &stray) {
+            (None, None) => {
+                stray = Some((line, row.get(latency).unwrap_or_default().chars().take(40).collect::<String>()))
+            }
+            (None, Some(_)) => {}
+            (Some(_), Some((line, cell))) => {
+                return Err(format!(
+                    "line {line} has no latency, though the lines around it do: `{cell}` is no plain number"
+                ));
+            }
             (Some((number, _)), _) if number < 0.0 => return Err(format!("line {line} has a negative latency")),
             _ if outcome.is_some_and(|at| is_failure(&row[at])) => list.failures += 1,
             (Some((number, own_unit)), None) => {
-                list.commas.note(&row[latency], delimiter);
+                list.commas.note(&row[latency], number, delimiter);
                 list.nanos.push(number * own_unit.unwrap_or(unit));
             }
         }
         Ok(())
     })?;
+    if list.commas.points_may_group() {
+        return Err(
+            "its points may mark thousands; save it without such marks, or with decimals in every number".into()
+        );
+    }
     Ok(list)
 }
 
@@ -88,6 +118,12 @@ mod tests {
             "\"Time (us)\"\n\"12500\"\n\"3000\"\n\"7250\"",
             "n,duration_s\n1,\"0,0125\"\n2,\"0,003\"\n3,\"0,00725\"",
             "elapsed_s,latency_ms,status\n1,12.5,200\n2,0.1,500\n3,3,200\n4,7.25,200",
+            "id,latency\n1,12.5\nid,latency\n2,3\n3,7.25\nTotal,22.75",
+            "durationNs\n12500000\n3000000\n7250000",
+            "latency usec\n12500\n3000\n7250",
+            "msecs\n12.5\n3\n7.25",
+            "seconds\tctime\tttime\n1700000000\t0\t12.5\n1700000000\t0\t3\n1700000001\t0\t7.25",
+            "elapsed,message,code\n12.5,,7\n3,\"a\nb\",7\n7.25,,7",
             "GET  12.5\nGET  3\nPUT  7.25",
         ] {
             assert_eq!(millis(text), Ok(vec![12.5, 3.0, 7.25]), "{text}");
@@ -96,9 +132,14 @@ mod tests {
 
     #[test]
     fn what_is_ambiguous_is_refused() {
-        for (text, cause) in
-            [("1,12\n2,3\n3,7", "decimal commas"), ("1\n2\nx\n3\n4\n5", "line 3"), ("a,b\n1,2\n5,3", "--column")]
-        {
+        for (text, cause) in [
+            ("1,12\n2,3\n3,7", "decimal commas"),
+            ("1\n2\nx\n3\n4\n5", "line 3"),
+            ("a,b\n1,2\n5,3", "--column"),
+            ("896\n1.931\n750", "thousands"),
+            ("Benchmark  Mode  Cnt  Score  Error  Units\nB.c  avgt  25  12.3 ± 0.1  ns/op", "-rf json"),
+            ("id,latency\n1,9\n2,\n3,8", "line 3"),
+        ] {
             assert!(millis(text).unwrap_err().contains(cause), "{text}");
         }
     }
