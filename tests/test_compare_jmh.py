@@ -184,6 +184,15 @@ def test_caveats(compared, difference, rule, verdict):
     assert "kiwi9heron" not in str(found)
 
 
+def test_results_that_were_joined_are_all_read(tmp_path):
+    [run], [walk] = (
+        write_jmh(tmp_path / it, jmh_result(f"a.B.{it}", forks(100))) for it in ["run", "walk"]
+    )
+    (tmp_path / "joined.json").write_text(run.read_text() + walk.read_text())
+    after = write_jmh(tmp_path / "after.json", jmh_result("a.B.walk", forks(120)))
+    assert compare([tmp_path / "joined.json"], after)["verdict"] == "worse"
+
+
 def test_bad_input(tmp_path):
     good = write_jmh(tmp_path / "good.json", jmh_result("a.B.run", forks(1)))
     other = write_jmh(tmp_path / "other.json", jmh_result("a.B.walk", forks(1)))

@@ -156,6 +156,14 @@ def test_a_twisted_recording_gives_its_sound_event(tmp_path, name):
             assert json.loads(output)["recording"]["events"][0]["values"]["text"] == "sound"
 
 
+def test_an_event_counts_once_though_two_types_have_its_id(tmp_path):
+    twin = made_up.declare("test.Twin", made_up.EVENT, superType="jdk.jfr.Event")
+    content = made_up.chunk(types=[made_up.declare("test.Node", made_up.NODE), twin])
+    _, output, _ = survived(tmp_path, content, "print IN --json")
+    assert [it["type"] for it in json.loads(output)["recording"]["events"]] == ["test.Twin"]
+    assert sum(it for name, it in event_counts(tmp_path / "input").items() if "test." in name) == 1
+
+
 @pytest.mark.parametrize("name", made_up.REFUSED)
 def test_absurd_metadata_is_refused_with_its_reason(tmp_path, name):
     status, _, errors = survived(tmp_path, made_up.REFUSED[name](), "summary IN")

@@ -82,6 +82,17 @@ def test_a_duration_ends_the_recording_and_not_the_command(jvms, tmp_path, jdk):
     assert "Resident$Mark" not in counts
 
 
+def test_a_jvm_that_starts_after_the_duration_is_not_recorded_for_ever(jvms, tmp_path):
+    file = tmp_path / "out.jfr"
+    command = ["sh", "-c", 'sleep 1; exec "$@"', "-", *resident_command(jvms, 25)]
+    with start_jheft("record", "--duration", "500ms", "-o", file, "--", *command) as run:
+        run.read_answer()
+        wait_until(lambda: run.recordings() == [])
+        run.ask("mark too-late")
+        assert run.finish().status == 0
+    assert "Resident$Mark" not in event_counts(file)
+
+
 def test_a_killed_jvm_leaves_what_it_had_flushed(jvms, tmp_path):
     file = tmp_path / "out.jfr"
     with start_jheft("record", "-o", file, "--", *resident_command(jvms, 21)) as run:

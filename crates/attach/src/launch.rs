@@ -22,6 +22,7 @@ const REPOSITORY: &str = "repository";
 const STACK_DEPTH: u32 = 1024;
 /// How long a JVM that outlives the command, as a daemon does, is recorded if no duration is given.
 const AFTERMATH: Duration = Duration::from_secs(30);
+const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Launch<'a> {
     pub command: &'a [OsString],
@@ -94,15 +95,18 @@ impl Launch<'_> {
 
     /// The JVM's options, and async-profiler's library if that is the engine.
     fn options(&self, workspace: &Workspace) -> Result<(OsString, Option<String>), Error> {
+        // A JVM that starts too late to be stopped with the others ends its recording by itself.
+        let limit = self.duration.map(|duration| duration + GRACE);
         let (options, profiler) = match self.engine {
             Engine::Flight(settings) => {
                 let ([base, ours], name, folder) =
                     (settings.write(workspace, None, true)?, workspace.name(), workspace.path().display());
                 let delay =
                     self.delay.map(|delay| format!(",delay={}ms", delay.as_millis().max(1000))).unwrap_or_default();
+                let limit = limit.map(|limit| format!(",duration={}ms", limit.as_millis())).unwrap_or_default();
                 // Given a folder, each JVM names a file of its own, also where `%p` is unknown.
                 let start = format!(
-                    "name={name},settings={base},settings={ours},{MAX_SIZE},dumponexit=true,filename={folder}{delay}"
+                    "name={name},settings={base},settings={ours},{MAX_SIZE},dumponexit=true,filename={folder}{delay}{limit}"
                 );
                 let recorder = format!("stackdepth={STACK_DEPTH},repository={}", workspace.inner(REPOSITORY));
                 (format!("'-XX:FlightRecorderOptions={recorder}' '-XX:StartFlightRecording={start}'"), None)
@@ -117,7 +121,7 @@ impl Launch<'_> {
                 (
                     format!(
                         "'-agentpath:{library}={},quiet'",
-                        options.start(&workspace.inner("async-pid-%p.jfr"), None)
+                        options.start(&workspace.inner("async-pid-%p.jfr"), limit)
                     ),
                     Some(library),
                 )

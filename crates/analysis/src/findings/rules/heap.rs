@@ -49,7 +49,14 @@ fn retainers(case: &Case) -> Vec<Finding> {
             many => format!("{} of {}", counted(many, "object"), class(&retainer.class)),
         };
         let grown = earlier.map(|it| format!(", against {} in the first dump", bytes(it))).unwrap_or_default();
-        let title = format!("{keeper} retains {}, {} of the heap, in {what}{grown}", bytes(size), percent(share));
+        let (size_text, share_text) = (bytes(size), percent(share));
+        let title = match retainer.instances {
+            _ if keeper != class(&retainer.class) => {
+                format!("{keeper} retains {size_text}, {share_text} of the heap, in {what}{grown}")
+            }
+            1 => format!("{keeper} retains {size_text}, {share_text} of the heap{grown}"),
+            _ => format!("{what} retain {size_text}, {share_text} of the heap{grown}"),
+        };
         let more = More(format!("jheft heap {}", quoted(&last.file)), Focus { page: "heap", ..Focus::default() });
         let finding = Finding::new(title, RETAINER_ADVICE, more)
             .costing(share, "the heap")

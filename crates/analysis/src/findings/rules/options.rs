@@ -138,7 +138,7 @@ fn wide_references(case: &Case) -> Option<Finding> {
 
 fn too_many_gc_threads(case: &Case) -> Option<Finding> {
     let (cores, threads) = (case.cores()?, case.setting("GCConfiguration", "parallelGCThreads")?);
-    let title = format!("The collector has {} threads for {} cores", number(threads), number(cores));
+    let title = format!("The collector has {} threads for {}", number(threads), counted(cores as usize, "core"));
     (threads > cores)
         .then(|| finding(case, title, "They wait for each other during pauses. Lower -XX:ParallelGCThreads."))
 }

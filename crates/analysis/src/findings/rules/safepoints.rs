@@ -33,7 +33,7 @@ fn pauses(case: &Case, what: &str, hypothesis: &str, event: &str, lengths: Vec<f
     let (seconds, longest) = (lengths.iter().sum::<f64>(), lengths.iter().copied().fold(0.0, f64::max));
     let share = Some(case.per_second(seconds)).filter(|&share| share >= 0.02 && seconds >= 0.1 || longest >= 0.2)?;
     let (often, long) = (times(lengths.len()), time(seconds));
-    let title = format!("{what} stopped the program {often} for {long} in all, {} of the time", percent(share));
+    let title = format!("{what} stopped the program {often}, for {long}, {} of the time", percent(share));
     let finding = Finding::new(title, hypothesis, case.more_events(event))
         .costing(share, "the time")
         .fault_if(share >= 0.05 && seconds >= 0.5 || longest >= 1.0);
