@@ -42,22 +42,29 @@ pub(crate) fn sorted<'b>(
     buffer: &'b mut Column<u64>,
 ) -> impl Iterator<Item = (u32, u32)> + use<'b> {
     let (places, used, numbers) = (buffer.shared(), AtomicUsize::new(0), &*search.numbers);
-    numbers.par_chunks(OBJECTS_PER_PIECE).enumerate().for_each_init(Vec::new, |found, (piece, sources)| {
-        for (object, &source) in ((piece * OBJECTS_PER_PIECE) as u32..).zip(sources) {
-            let head = heads[source as usize];
-            if head <= targets.start {
-                continue;
-            }
-            let phase_start = search.bounds.into_iter().rfind(|&start| start <= source).unwrap_or(1);
-            let first = targets.start.max(phase_start);
-            let length = targets.end.min(head).saturating_sub(first);
-            for edge in search.rows.of(object) {
+    // Testing a bit is far quicker than fetching a number from anywhere.
+    let is_wanted =
+        |numbers: &[u32]| numbers.iter().rev().fold(0, |bits, it| bits << 1 | u64::from(targets.contains(it)));
+    let wanted: Vec<u64> = numbers.par_chunks(64).map(is_wanted).collect();
+    let pieces = (0..numbers.len().div_ceil(OBJECTS_PER_PIECE)).into_par_iter();
+    pieces.for_each_init(Vec::new, |found, piece| {
+        let objects = piece * OBJECTS_PER_PIECE..numbers.len().min((piece + 1) * OBJECTS_PER_PIECE);
+        for object in objects.filter(|&object| search.sources.contains(object)) {
+            for edge in search.rows.of(object as u32) {
                 // Without a branch, which would be wrong too often.
-                let target = numbers[(edge & TARGET) as usize];
-                found.push((target, head));
-                found.truncate(found.len() - usize::from((target.wrapping_sub(first) >= length) | (edge & WEAK != 0)));
+                let target = edge & TARGET;
+                let is_kept = (wanted[target as usize / 64] >> (target % 64) & 1 != 0) & (edge & WEAK == 0);
+                found.push((target, numbers[object]));
+                found.truncate(found.len() - usize::from(!is_kept));
             }
         }
+        // One step at a time, so that many fetches are under way at once.
+        found
+            .iter_mut()
+            .for_each(|(target, source)| (*target, *source) = (numbers[*target as usize], heads[*source as usize]));
+        found.retain(|&(target, head)| {
+            target < head && !search.bounds.iter().any(|start| (target + 1..=head).contains(start))
+        });
         found.dedup();
         let rank = |number: u32| u64::from(core.rank(number as usize).unwrap_or(0));
         for (place, (target, head)) in places[used.fetch_add(found.len(), Relaxed)..].iter().zip(found.drain(..)) {

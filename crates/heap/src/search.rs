@@ -3,7 +3,7 @@
 //! Strong references are followed first. What only soft, then only weaker ones reach comes after, and cannot take
 //! anything from a strong owner. An edge outside the search's tree is called a crossing.
 
-use crate::column::Column;
+use crate::column::{Column, RankedBits};
 use crate::graph::{LAST, Rows, TARGET, WEAK};
 
 /// Crossings are counted for about so many ranges of targets.
@@ -17,7 +17,9 @@ pub(crate) struct Search<'a> {
     pub parents: Column<u32>,
     /// By number: one more than the source of the last crossing to it, or zero. No other forks off nearer the root.
     pub last_sources: Column<u32>,
-    /// The crossings to each range of `1 << range_bits` numbers.
+    /// The objects with a crossing to a lower number.
+    pub sources: RankedBits,
+    /// Those crossings, counted for each range of `1 << range_bits` numbers.
     pub crossing_counts: Vec<usize>,
     pub range_bits: u32,
     /// The first numbers of the softly and of the weakly reachable objects.
@@ -53,6 +55,7 @@ impl<'a> Search<'a> {
             last_sources: Column::zeros(size),
             crossing_counts: vec![0; (size >> range_bits) + 1],
             range_bits,
+            sources: RankedBits::new(size),
             bounds: [0; 2],
             count: 1,
             phase_start: 1,
@@ -76,23 +79,26 @@ impl<'a> Search<'a> {
         search
     }
 
-    /// Whether the object is new.
+    /// Whether the object is new. `from` is the number of its `source`.
     #[inline(always)]
-    fn reach(&mut self, object: u32, from: u32) -> bool {
+    fn reach(&mut self, object: u32, source: u32, from: u32) -> bool {
         let number = self.numbers[object as usize];
         if number == 0 {
             (self.numbers[object as usize], self.parents[self.count as usize]) = (self.count, from);
             self.count += 1;
         } else if number >= self.phase_start && number != from {
             self.last_sources[number as usize] = from + 1;
-            self.crossing_counts[(number >> self.range_bits) as usize] += 1;
+            if number < from {
+                self.sources.insert(source as usize);
+                self.crossing_counts[(number >> self.range_bits) as usize] += 1;
+            }
         }
         number == 0
     }
 
     fn explore(&mut self, root: u32, stack: &mut Vec<(u32, u32)>) {
         let (starts, edges) = (&*self.rows.starts, &*self.rows.edges);
-        if self.reach(root, 0) {
+        if self.reach(root, root, 0) {
             stack.push((root, starts[root as usize]));
         }
         while let Some((mut object, mut next)) = stack.pop() {
@@ -104,15 +110,17 @@ impl<'a> Search<'a> {
                 let edge = edges[next as usize];
                 // The elements of a large array lie anywhere, so fetch those ahead meanwhile.
                 if let Some(&[near, .., far]) = edges.get(next as usize + 4..next as usize + 9).filter(|_| is_long) {
-                    prefetch(starts, far & TARGET);
                     prefetch(&self.numbers, far & TARGET);
-                    prefetch(edges, starts[(near & TARGET) as usize]);
+                    prefetch(starts, far & TARGET);
+                    if self.numbers[(near & TARGET) as usize] == 0 {
+                        prefetch(edges, starts[(near & TARGET) as usize]);
+                    }
                 }
                 next = if edge & LAST == 0 { next + 1 } else { 0 };
                 let target = edge & TARGET;
                 if edge & WEAK != 0 {
                     self.deferred.push((object, target));
-                } else if self.reach(target, from) && starts[target as usize] != 0 {
+                } else if self.reach(target, object, from) && starts[target as usize] != 0 {
                     stack.extend((next != 0).then_some((object, next)));
                     (object, from, next, is_long) = (target, self.count - 1, starts[target as usize], false);
                 }
