@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jheft_jfr::Object;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const MOST_KEPT_BYTES: usize = 16 << 20;
 /// A leak's path to its root is the deepest thing that a JVM writes, at two levels for each of 200 references.
@@ -15,6 +15,8 @@ pub(super) struct Nesting {
     /// By a constant's offset and its indentation.
     known: FxHashMap<(usize, usize), Range<usize>>,
     kept: Vec<u8>,
+    /// The offsets of the stacks that have been written.
+    stacks: FxHashSet<usize>,
     /// The offsets of the constants being written.
     open: Vec<usize>,
 }
@@ -44,8 +46,8 @@ impl Nesting {
 
     pub fn leave(&mut self, constant: &Object, level: usize, written: &[u8]) {
         self.open.pop();
-        // Stacks are too many to keep, and quickly made from their methods.
-        if !constant.ty.fields.iter().any(|field| field.array) {
+        // Most stacks come only once, and are quickly made from their methods.
+        if !constant.ty.fields.iter().any(|field| field.array) || !self.stacks.insert(constant.offset) {
             self.keep(constant, level, written);
         }
     }

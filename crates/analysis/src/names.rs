@@ -4,6 +4,10 @@ use std::borrow::Cow;
 
 use jheft_jfr::{Object, Value};
 
+/// The target of an event that has none.
+pub(crate) const NO_TARGET: &str = "[none]";
+/// A method that the recording does not name.
+pub const UNKNOWN: &str = "[unknown]";
 /// Generated classes whose names end in a serial number.
 const NUMBERED: [&str; 3] = ["$Proxy", "GeneratedMethodAccessor", "GeneratedConstructorAccessor"];
 

@@ -19,6 +19,8 @@ pub struct Chunk {
     /// Where that lies in the file, which may be in an earlier chunk.
     pub(crate) metadata_body: Range<usize>,
     pub(crate) survey: Survey,
+    /// The indexes of the types that have events, in order.
+    pub(crate) present: Vec<usize>,
     /// The first fault met while decoding, which happens long after the file is opened.
     pub(crate) fault: OnceLock<Malformed>,
 }
@@ -46,17 +48,11 @@ impl Chunk {
 
     /// The event types that have events in this chunk.
     pub fn present_types(&self) -> impl Iterator<Item = &Type> {
-        self.metadata.event_types().filter(|ty| self.has_events(ty))
+        self.present.iter().map(|&index| &self.metadata.types()[index])
     }
 
     pub fn present_named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Type> + use<'a> {
-        self.metadata.named(name).filter(|ty| ty.is_event() && self.has_events(ty))
-    }
-
-    fn has_events(&self, ty: &Type) -> bool {
-        // Of several types with one id, the last has it, as in the JDK's reader.
-        let has_id = || self.metadata.by_id(ty.id).is_some_and(|owner| owner.index == ty.index);
-        ty.id > crate::survey::CHECKPOINT && self.survey.tallies.contains_key(&ty.id) && has_id()
+        self.metadata.named(name).filter(|ty| self.present.binary_search(&ty.index).is_ok())
     }
 
     /// The blocks that may hold wanted events.

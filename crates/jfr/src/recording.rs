@@ -65,7 +65,8 @@ impl Recording {
             match metadata.or_else(|fault| borrowed.ok_or(fault)) {
                 Ok((metadata, metadata_body)) => {
                     let (input, fault) = (input.clone(), OnceLock::new());
-                    let chunk = Chunk { header, input, range, metadata, metadata_body, survey, fault };
+                    let present = present_types(&survey, &metadata);
+                    let chunk = Chunk { header, input, range, metadata, metadata_body, survey, present, fault };
                     losses.extend(losses_within(&chunk));
                     chunks.push(chunk);
                 }
@@ -178,6 +179,14 @@ fn next_chunk(bytes: &[u8], from: usize) -> usize {
     marks.find(|&offset| usable_header(bytes, offset).is_ok() && !is_copy(offset)).unwrap_or(bytes.len())
 }
 
+/// Of several types with one id, the last has it, as in the JDK's reader.
+fn present_types(survey: &Survey, metadata: &Metadata) -> Vec<usize> {
+    let types = survey.tallies.keys().filter(|&&id| id > CHECKPOINT).filter_map(|&id| metadata.by_id(id));
+    let mut indexes: Vec<_> = types.filter(|ty| ty.is_event()).map(|ty| ty.index).collect();
+    indexes.sort_unstable();
+    indexes
+}
+
 fn losses_within(chunk: &Chunk) -> Option<Loss> {
     let was_cut = chunk.range.len() as u64 != chunk.header.size;
     match chunk.survey.broken {
@@ -186,12 +195,8 @@ fn losses_within(chunk: &Chunk) -> Option<Loss> {
         }
         _ => {}
     }
-    let undeclared = chunk
-        .survey
-        .tallies
-        .iter()
-        .filter(|&(&id, _)| id > CHECKPOINT && !chunk.metadata.by_id(id).is_some_and(|ty| ty.is_event()));
-    let count: u64 = undeclared.map(|(_, tally)| tally.count).sum();
+    let records = chunk.survey.tallies.iter().filter(|(id, _)| **id > CHECKPOINT).map(|(_, tally)| tally.count);
+    let count = records.sum::<u64>() - chunk.present_types().map(|ty| chunk.tally(ty.id).count).sum::<u64>();
     (count > 0)
         .then(|| Loss { offset: chunk.range.start, what: format!("{count} records of undeclared types are left out") })
 }

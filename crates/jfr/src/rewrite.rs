@@ -56,6 +56,7 @@ impl Chunk {
         let (reached, uncopied, strings, changed) = Default::default();
         let recent = vec![(usize::MAX, 0); RECENT];
         let mut copier = Copier { reader: &reader, editor, reached, recent, uncopied, strings, changed, copied: 0 };
+        writer.reserve(self.range.len() + self.range.len() / 8);
         copier.copy_events(&mut writer);
         copier.copy_constants(&mut writer);
         copier.copy_strings(&mut writer);

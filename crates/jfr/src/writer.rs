@@ -62,6 +62,11 @@ impl ChunkWriter {
         Self { bytes: vec![0; HEADER_SIZE], pools: BTreeMap::new(), last_checkpoint: None, header }
     }
 
+    /// Room that stays unused costs nothing, where growing would copy.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.bytes.reserve(bytes);
+    }
+
     #[inline]
     pub fn event(&mut self, type_id: u64, fields: &[u8]) {
         put_record(&mut self.bytes, type_id, &[fields]);
@@ -93,8 +98,7 @@ impl ChunkWriter {
 
     /// `metadata` is that record's body: its time, duration and id, then the strings and the elements.
     pub fn finish(mut self, metadata: &[u8]) -> Vec<u8> {
-        self.bytes
-            .reserve(self.pools.values().map(|pool| pool.entries.len() + 64).sum::<usize>() + metadata.len() + 64);
+        self.reserve(self.pools.values().map(|pool| pool.entries.len() + 64).sum::<usize>() + metadata.len() + 64);
         while !self.pools.is_empty() || self.last_checkpoint.is_none() {
             let pool = self.pools.pop_first();
             self.checkpoint(pool);

@@ -25,7 +25,7 @@ mod unit;
 
 pub use builder::{Batch, ProfileBuilder};
 pub use differential::Differential;
-pub use export::{Export, FlamePage, Format, write_report};
+pub use export::{Export, FlamePage, Format, collapsed_name, write_report};
 pub use frame::{Frame, FrameId, FrameKind};
 pub use ordered::write_in_order;
 pub use packages::{is_library, is_site};

@@ -110,7 +110,7 @@ fn same(field: &Field, value: &Cell) -> Option<String> {
 }
 
 fn frame(frame: &Value) -> String {
-    let method = frame.get("method").object().map_or("[unknown]".into(), |method| names::method_name(&method));
+    let method = frame.get("method").object().map_or(names::UNKNOWN.into(), |method| names::method_name(&method));
     match frame.get("lineNumber").integer() {
         Some(line @ 1..) => format!("{method}:{line}"),
         _ => method,

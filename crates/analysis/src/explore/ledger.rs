@@ -6,6 +6,7 @@ use jheft_profile::{Frame, FrameId, FrameKind, Profile, ProfileBuilder, Weight};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::names::NO_TARGET;
 use crate::query::{Comparison, Condition, Filter, Pattern, Scope};
 use crate::weights::plan::Plan;
 use crate::weights::scale::{Sum, overlap, thread_label};
@@ -176,7 +177,7 @@ impl Ledger<'_> {
     }
 
     pub fn target_label(&self, target: usize) -> &str {
-        self.targets[target].as_deref().unwrap_or("[none]")
+        self.targets[target].as_deref().unwrap_or(NO_TARGET)
     }
 
     fn test(&self, request: &ProfileRequest) -> impl Fn(Account) -> bool + use<> {

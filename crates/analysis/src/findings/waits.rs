@@ -5,6 +5,7 @@ use super::code::{Owner, innermost, source_method, without_line};
 use super::recorded::{Recorded, Wanted};
 use super::sites::Site;
 use super::stacks::{Sought, Stack, Stacks};
+use crate::names::NO_TARGET;
 
 pub(super) const HOSTS: Wanted = IO.with_target("host|address");
 pub(super) const PATHS: Wanted = IO.with_target("path");
@@ -119,7 +120,7 @@ fn file_sites(case: &Case) -> Vec<(Site, Wanted)> {
         (Sought::parts(&["java.io.FileInputStream."]), Sought::parts(&["BufferedInputStream.", "System$In."]));
     let output = Sought::parts(&["OutputStream.", "PrintStream."]);
     // Pipes and the terminal are read as files are. Their events have no path, and their streams a buffer.
-    let by_events = case.sites_where(PATHS, |stack| stack.target() != "[none]" || stack.near_leaf().has(&output));
+    let by_events = case.sites_where(PATHS, |stack| stack.target() != NO_TARGET || stack.near_leaf().has(&output));
     let is_file = |stack: Stack| stack.has(&file) && !(stack.has(&stream) && stack.has(&buffer));
     let by_samples = case.sites_where(WALL, |stack| is_file(stack.near_leaf()));
     let mut sites: Vec<_> =

@@ -7,6 +7,7 @@ use jheft_jfr::{Event, Reader};
 use super::Shape;
 use super::families::HEAP_INTERVAL;
 use super::plan::{ChunkPlan, Weighing};
+use crate::names::NO_TARGET;
 use crate::query::{Cell, Number, Path, Scope, Selector, thread_field};
 use crate::settings::in_force;
 
@@ -127,7 +128,7 @@ impl<'a> Scale<'a> {
     /// From the raw values of `targets`.
     pub fn target_label(&self, reader: &'a Reader<'a>, raw: &[u64]) -> String {
         let mut names = self.targets.iter().zip(raw).map(|(path, &raw)| Cell::of(&path.value(reader, raw)).text());
-        names.find(|name| !name.is_empty()).unwrap_or_else(|| "[none]".into())
+        names.find(|name| !name.is_empty()).unwrap_or_else(|| NO_TARGET.into())
     }
 
     #[inline(always)]

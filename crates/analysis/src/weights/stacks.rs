@@ -99,7 +99,9 @@ impl<'a> StackReader<'a> {
     }
 
     fn resolve(&mut self, frame: Object) -> FrameId {
-        let Some(method) = frame.get("method").object() else { return self.builder.frame(&Frame::label("[unknown]")) };
+        let Some(method) = frame.get("method").object() else {
+            return self.builder.frame(&Frame::label(names::UNKNOWN));
+        };
         self.name(&method);
         let line = self.shape.lines.then(|| frame.get("lineNumber").integer()?.try_into().ok());
         let is_java = self.scratch.class_length > 0;
@@ -131,7 +133,7 @@ impl<'a> StackReader<'a> {
         if frame.class_length > 0 {
             frame.name.push('.');
         }
-        frame.name.push_str(method.get("name").text().as_deref().unwrap_or("[unknown]"));
+        frame.name.push_str(method.get("name").text().as_deref().unwrap_or(names::UNKNOWN));
         if self.shape.signatures && frame.class_length > 0 {
             frame.name.push_str(&names::parameters(&names::text(method, "descriptor")));
         }

@@ -11,11 +11,14 @@ use crate::profile::{Profile, Stack};
 /// Few enough that their text stays in the processor's cache.
 const LINES_PER_PIECE: usize = 128;
 
+/// Without what would end a frame or a line.
+pub fn collapsed_name(name: &str) -> String {
+    name.replace(|c: char| c == ';' || c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), "_")
+}
+
 pub(super) fn write(export: &Export, out: &mut (dyn Write + Send)) -> io::Result<()> {
     let profile = export.profile;
-    let breaks_a_line = |c: char| c == ';' || c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
-    let names: Vec<String> =
-        profile.frames.par_iter().map(|frame| export.name(frame).replace(breaks_a_line, "_") + ";").collect();
+    let names: Vec<_> = profile.frames.par_iter().map(|frame| collapsed_name(&export.name(frame)) + ";").collect();
     write_in_order(&profile.stacks, LINES_PER_PIECE, out, |(), stacks, text| {
         append_lines(text, profile, stacks, &names)
     })

@@ -11,6 +11,7 @@ use std::io::{self, Write};
 
 use crate::frame::{Frame, FrameKind};
 use crate::profile::Profile;
+pub use collapsed::collapsed_name;
 pub use html::{FlamePage, write_report};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

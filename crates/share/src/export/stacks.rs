@@ -2,15 +2,14 @@
 
 use jheft_analysis::names;
 use jheft_jfr::Object;
-use jheft_profile::Frame;
+use jheft_profile::{Frame, collapsed_name};
 use rustc_hash::FxHashMap;
 
 use super::texts::Label;
 use super::worker::Worker;
 
-/// As in collapsed output.
 pub fn frame_label(name: &str) -> Label {
-    Label::new(name.replace(|c: char| c == ';' || c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), "_"))
+    Label::new(collapsed_name(name))
 }
 
 /// The stacks of one chunk's events, named as the profiles name them.
@@ -39,7 +38,7 @@ impl ChunkStacks {
             scratch.push(methods.get(&raw).copied().unwrap_or_else(|| {
                 methods.insert(raw, frames.len());
                 let name = frame.at(method).object().map(|method| names::frame_name(&method));
-                frames.push(frame_label(name.as_deref().unwrap_or("[unknown]")));
+                frames.push(frame_label(name.as_deref().unwrap_or(names::UNKNOWN)));
                 frames.len() - 1
             }));
         });

@@ -6,6 +6,7 @@ use crate::findings::recorded::Wanted;
 use crate::findings::sites::Site;
 use crate::findings::stacks::Sought;
 use crate::findings::words::{class, code, counted, listed, method, percent, time};
+use crate::names::NO_TARGET;
 use crate::threads::ContendedLock;
 
 pub(super) const RULES: &[Rule] = &[
@@ -120,7 +121,7 @@ fn by_events(case: &Case, site: &Site, others: &[&Site], share: f64) -> Finding 
         None => format!("Threads queue for one lock. {ADVICE} `jheft dump threads` shows who holds it."),
     };
     let owners = case.sites(OWNERS).into_iter().filter(|it| it.frame == site.frame).flat_map(|it| it.targets);
-    let owners: Vec<_> = owners.map(|(owner, _)| owner).filter(|owner| owner != "[none]").collect();
+    let owners: Vec<_> = owners.map(|(owner, _)| owner).filter(|owner| owner != NO_TARGET).collect();
     let (waits, threads) = (counted(site.samples as usize, "wait"), site.threads.iter().map(|(name, _)| name));
     let mut finding = Finding::new(title, hypothesis, case.more_of(LOCK, Some(site)))
         .costing(share, WORKER_TIME)

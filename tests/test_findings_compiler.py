@@ -1,0 +1,18 @@
+"""Faults that keep a program from its compiled code."""
+
+import pytest
+from support.faults import finding, report
+
+
+@pytest.mark.parametrize("jdk", [11, 25])
+def test_a_full_code_cache(lab, jdk):
+    small = ["-XX:ReservedCodeCacheSize=2560k", "-XX:-UseCodeCacheFlushing", "-Xcomp"]
+    file = lab.record(jdk, "Ratings", "profile", *small, "-XX:TieredStopAtLevel=3", warm_up=0)
+    assert finding(report(file), "code-cache")["severity"] != "info"
+
+
+def test_a_method_that_is_deoptimised_again_and_again(lab):
+    file = lab.record(21, "Ratings", "profile", "-XX:-OmitStackTraceInFastThrow", seconds=2)
+    found = finding(report(file), "deoptimization")
+    assert found["method"] == "Ratings.stars"
+    assert "null_check" in found["title"]
