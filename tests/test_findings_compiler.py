@@ -16,3 +16,9 @@ def test_a_method_that_is_deoptimised_again_and_again(lab):
     found = finding(report(file), "deoptimization")
     assert found["method"] == "Ratings.stars"
     assert "null_check" in found["title"]
+
+
+def test_a_few_throws_do_not_explain_the_hot_loop_around_them(lab):
+    options = ["-Dreviews=500000", "-XX:-OmitStackTraceInFastThrow"]
+    found = report(lab.record(25, "Ratings", "profile", *options, seconds=2))
+    assert found["findings"][0]["rule"] == "cpu-hot-spot"

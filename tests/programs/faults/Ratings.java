@@ -1,6 +1,6 @@
 /** Fault: stars expects a missing review to throw. With full stack traces, each throw leaves the compiled code. */
 public final class Ratings {
-    private static final String[] REVIEWS = new String[5000];
+    private static final String[] REVIEWS = new String[Integer.getInteger("reviews", 5000)];
 
     public static void main(String[] args) {
         java.util.Arrays.fill(REVIEWS, 1, REVIEWS.length, "***");

@@ -80,8 +80,9 @@ fn storms(case: &Case) -> Vec<Finding> {
 
 fn storm(finding: Finding, rate: f64, site: Option<&Site>) -> Finding {
     let is_symptom = site.and_then(|site| site.cause).is_some_and(|cause| cause.makes_exceptions);
-    // A throw takes some microseconds.
-    finding.weighing((rate * 5e-6).min(1.0)).explaining_nearby(if is_symptom { &[] } else { WORK_SYMPTOMS })
+    // A throw takes some microseconds, so a slight storm cannot be why the code around it is hot.
+    let is_cause = !is_symptom && rate >= 10.0 * STORM;
+    finding.weighing((rate * 5e-6).min(1.0)).explaining_nearby(if is_cause { WORK_SYMPTOMS } else { &[] })
 }
 
 fn by_count(case: &Case, rate: f64) -> Finding {
