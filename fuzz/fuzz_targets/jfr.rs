@@ -28,7 +28,10 @@ fn count_events(chunk: &Chunk) -> usize {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(recordings) = jheft_fuzz::inputs(bytes).and_then(|inputs| Recordings::read(inputs).ok()) else { return };
-    let _ = report(&Sources { recordings: Some(&recordings), threads: None, heaps: &[], profiler: None }, &Request::default());
+    let _ = report(
+        &Sources { recordings: Some(&recordings), threads: None, heaps: &[], profiler: None },
+        &Request::default(),
+    );
     for chunk in recordings.chunks() {
         let copy = Input::from_bytes("copy", chunk.rewrite(&(i64::MIN..i64::MAX), &mut Masker));
         let copy = Recording::read(copy).expect("a copy is readable");

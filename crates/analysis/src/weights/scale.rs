@@ -167,9 +167,10 @@ impl<'a> Scale<'a> {
     }
 
     /// The gaps between heap samples are exponential, so even an object as large as the interval is chosen only 63% of
-    /// the time. It stands for its size over that chance.
+    /// the time. It stands for its size over that chance. Where that changes little, the weight stays what other tools give.
     fn bytes_behind(&self, size: f64) -> f64 {
-        (size / -(-size / self.heap_interval()).exp_m1()).round()
+        let (usual, fair) = (size.max(self.heap_interval()), size / -(-size / self.heap_interval()).exp_m1());
+        if fair > usual * 1.05 { fair.round() } else { usual }
     }
 }
 
