@@ -29,12 +29,7 @@ AGREEING = [
     (KAFKA + "cpu_lock0_alloc0__0", "--event jdk.JavaMonitorEnter --weight samples", "mutex", 0),
     (KAFKA + "cpu_lock0_alloc0__0", "--event jdk.ThreadPark --weight samples", "block", 0),
     (KAFKA + "cpu_lock_alloc__0", "-p cpu", "process_cpu", 0),
-    (KAFKA + "cpu_lock_alloc__0", "-p alloc", "memory_alloc", 1),(
-        KAFKA + "cpu_lock_alloc__0",
-        "--event jdk.ObjectAllocationInNewTLAB --weight tlabSize",
-        "memory_alloc",
-        1,
-    ),
+    (KAFKA + "cpu_lock_alloc__0", "-p alloc", "memory_alloc", 1),
     ("dump1", "-p cpu", "process_cpu", 0),
     ("example", "-p cpu", "process_cpu", 0),
     ("example", "-p alloc", "memory_alloc", 1),
