@@ -6,8 +6,9 @@ from support.faults import finding, report
 
 @pytest.mark.parametrize("jdk", [11, 25])
 def test_a_full_code_cache(lab, jdk):
-    small = ["-XX:ReservedCodeCacheSize=2560k", "-XX:-UseCodeCacheFlushing", "-Xcomp"]
-    file = lab.record(jdk, "Ratings", "profile", *small, "-XX:TieredStopAtLevel=3", warm_up=0)
+    sizes = {"NonNMethod": "8m", "Profiled": "64k", "NonProfiled": "64k"}
+    options = [f"-XX:{heap}CodeHeapSize={size}" for heap, size in sizes.items()]
+    file = lab.record(jdk, "Ratings", "profile", "-XX:+SegmentedCodeCache", *options, seconds=1)
     assert finding(report(file), "code-cache")["severity"] != "info"
 
 

@@ -29,10 +29,10 @@ pub struct EventCount {
 
 impl Recordings {
     pub fn summary(&self) -> Summary {
-        let mut totals: BTreeMap<&str, (u64, u64)> = BTreeMap::new();
+        let declared = self.all_types().filter(|(_, ty)| ty.is_event() && ty.id > 1);
+        let mut totals: BTreeMap<&str, (u64, u64)> = declared.map(|(_, ty)| (&*ty.recorded_name, (0, 0))).collect();
         for chunk in self.chunks() {
-            let events =
-                chunk.metadata().event_types().filter(|ty| ty.id > 1).map(|ty| (ty.id, ty.recorded_name.as_str()));
+            let events = chunk.present_types().map(|ty| (ty.id, ty.recorded_name.as_str()));
             for (id, name) in [(0, "jdk.Metadata"), (1, "jdk.Checkpoint")].into_iter().chain(events) {
                 let (total, tally) = (totals.entry(name).or_default(), chunk.tally(id));
                 *total = (total.0 + tally.count, total.1 + tally.bytes);

@@ -126,7 +126,8 @@ impl Operations {
 /// The most that throughput can move through latency alone. By Little's law, clients that each wait for their answer
 /// are at least as many as the operations in flight, and at least one; the fewer they are, the more latency matters.
 fn explained_ratio(rate: f64, [before, after]: [f64; 2], in_flight_after: f64) -> f64 {
-    let cycle = (rate * before).max(in_flight_after).max(1.0) / rate;
+    // After a large gain, a small error in the operations in flight would make a large one here.
+    let cycle = (rate * before).max(in_flight_after / MARGIN).max(1.0) / rate;
     cycle / (cycle - before + after).max(f64::MIN_POSITIVE)
 }
 
@@ -149,5 +150,10 @@ mod tests {
         assert!(differs((400.0, 10.0, 4), (200.0, 10.0, 4)) && differs((400.0, 10.0, 4), (400.0, 10.0, 8)));
         // Nearly idle threads do not get half as much again to do by being quicker.
         assert!(differs((100.0, 1.0, 4), (150.0, 0.5, 4)));
+    }
+
+    #[test]
+    fn eight_busy_clients_explain_a_large_gain_though_their_number_is_measured_roughly() {
+        assert!(explained_ratio(127.0, [0.0528, 0.0070], 993.0 * 0.0070) * MARGIN > 993.0 / 127.0);
     }
 }
