@@ -90,6 +90,8 @@ SUITES = {
         view("gc-pauses", 40),
         view("cpu-load", 40),
         view("allocation-by-thread", 40),
+        view("tlabs", 40),
+        view("recording", 40),
         view("hot-methods", 20),
         view("allocation-by-site", 20),
         view("exception-by-site", 20),

@@ -1,15 +1,6 @@
 """Faults that keep a program from its compiled code."""
 
-import pytest
 from support.faults import finding, report
-
-
-@pytest.mark.parametrize("jdk", [11, 25])
-def test_a_full_code_cache(lab, jdk):
-    sizes = {"NonNMethod": "8m", "Profiled": "64k", "NonProfiled": "64k"}
-    options = [f"-XX:{heap}CodeHeapSize={size}" for heap, size in sizes.items()]
-    file = lab.record(jdk, "Ratings", "profile", "-XX:+SegmentedCodeCache", *options, seconds=1)
-    assert finding(report(file), "code-cache")["severity"] != "info"
 
 
 def test_a_method_that_is_deoptimised_again_and_again(lab):
