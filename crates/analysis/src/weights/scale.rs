@@ -125,6 +125,11 @@ impl<'a> Scale<'a> {
         (!span.is_empty()).then_some((sum, span))
     }
 
+    /// Whether an event's weight depends on when it happened.
+    pub fn needs_time(&self, plan: &ChunkPlan) -> bool {
+        self.window.is_some() || self.weighing.factors.len() > 1 || !plan.muted.is_empty()
+    }
+
     /// From the raw values of `targets`.
     pub fn target_label(&self, reader: &'a Reader<'a>, raw: &[u64]) -> String {
         let mut names = self.targets.iter().zip(raw).map(|(path, &raw)| Cell::of(&path.value(reader, raw)).text());
@@ -168,8 +173,11 @@ impl<'a> Scale<'a> {
 
     /// The gaps between heap samples are exponential, so even an object as large as the interval is chosen only 63% of
     /// the time. It stands for its size over that chance. Where that changes little, the weight stays what other tools give.
+    #[inline]
     fn bytes_behind(&self, size: f64) -> f64 {
-        let (usual, fair) = (size.max(self.heap_interval()), size / -(-size / self.heap_interval()).exp_m1());
+        let interval = self.heap_interval();
+        let usual = size.max(interval);
+        let fair = if size < interval / 16.0 { usual } else { size / -(-size / interval).exp_m1() };
         if fair > usual * 1.05 { fair.round() } else { usual }
     }
 }

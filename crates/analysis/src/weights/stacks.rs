@@ -23,7 +23,35 @@ pub(crate) struct StackReader<'a> {
     /// For a condensed shape, by frame id.
     is_site: Vec<bool>,
     truncated: Option<FrameId>,
+    /// Those of the last stack's type.
+    fields: Option<Fields>,
     scratch: Frame,
+}
+
+/// Where a stack and its frames have what is wanted of them.
+#[derive(Clone, Copy)]
+struct Fields {
+    ty: usize,
+    frames: usize,
+    truncated: Option<usize>,
+    method: usize,
+    /// The line and the kind.
+    details: [Option<usize>; 2],
+}
+
+impl Fields {
+    fn of(stack: Object, shape: &Shape) -> Option<Self> {
+        let frames = stack.ty.field_index("frames")?;
+        let frame = stack.at(frames).array()?.item_type();
+        let wanted = |name, is_wanted: bool| frame.field_index(name).filter(|_| is_wanted);
+        Some(Self {
+            ty: stack.ty.index,
+            frames,
+            truncated: stack.ty.field_index("truncated").filter(|_| !shape.leaf_only),
+            method: frame.field_index("method")?,
+            details: [wanted("lineNumber", shape.lines), wanted("type", shape.kinds)],
+        })
+    }
 }
 
 impl<'a> StackReader<'a> {
@@ -37,6 +65,7 @@ impl<'a> StackReader<'a> {
             classes,
             is_site,
             truncated: None,
+            fields: None,
             scratch,
         }
     }
@@ -44,11 +73,13 @@ impl<'a> StackReader<'a> {
     /// Appends at least one frame, root first.
     pub fn append(&mut self, stack: Option<Object>, ids: &mut Vec<FrameId>) {
         let start = ids.len();
-        if let Some(frames) = stack.and_then(|stack| stack.get("frames").array())
-            && let Some(method) = frames.item_type().field_index("method")
+        if let Some(stack) = stack.filter(|stack| self.fields.is_none_or(|fields| fields.ty != stack.ty.index)) {
+            self.fields = Fields::of(stack, self.shape);
+        }
+        let stack = stack.zip(self.fields);
+        if let Some((stack, Fields { frames, method, details, .. })) = stack
+            && let Some(frames) = stack.at(frames).array()
         {
-            let wanted = |name, is_wanted: bool| is_wanted.then(|| frames.item_type().field_index(name)).flatten();
-            let details = [wanted("lineNumber", self.shape.lines), wanted("type", self.shape.kinds)];
             frames.first(if self.shape.leaf_only { 1 } else { usize::MAX }).each_object(
                 #[inline(always)]
                 |frame| {
@@ -66,7 +97,7 @@ impl<'a> StackReader<'a> {
         }
         if ids.len() == start {
             ids.push(self.builder.frame(&Frame::no_stack()));
-        } else if !self.shape.leaf_only && stack.is_some_and(|stack| stack.get("truncated").is_true()) {
+        } else if stack.is_some_and(|(stack, fields)| fields.truncated.is_some_and(|index| stack.at(index).is_true())) {
             ids.push(*self.truncated.get_or_insert_with(|| self.builder.frame(&Frame::truncated())));
         }
         ids[start..].reverse();
