@@ -24,10 +24,8 @@ pub(crate) struct Selector<'a> {
     tests: Vec<Test<'a>>,
     /// The fields that the tests and the visitor read.
     fields: Vec<usize>,
-    /// Without this, only the tests may ask for an event's time.
-    pub is_timed: bool,
-    /// Into how many parts to split a large chunk.
-    pub pieces: usize,
+    /// How many threads the chunk should keep busy.
+    threads: usize,
 }
 
 pub(super) enum Test<'a> {
@@ -48,18 +46,12 @@ pub struct Memory {
 }
 
 impl<'a> Selector<'a> {
-    pub(super) fn new(ty: &'a Type, window: Option<Range<i64>>, tests: Vec<Test<'a>>, pieces: usize) -> Self {
+    pub(super) fn new(ty: &'a Type, window: Option<Range<i64>>, tests: Vec<Test<'a>>, threads: usize) -> Self {
         let start = ty.field_index("startTime");
         // The JVM's own duration follows the start; a later field of that name is something else.
         let duration = ty.field_index("duration").filter(|&index| index == 1 && ty.fields[index].unit.is_span());
-        let fields = tests.iter().map(Test::index).collect();
-        Self { ty, window, start, duration, tests, fields, is_timed: true, pieces }
-    }
-
-    fn wanted_fields(&self) -> impl Iterator<Item = usize> {
-        let is_timed =
-            self.is_timed || self.window.is_some() || self.tests.iter().any(|test| matches!(test, Test::During { .. }));
-        self.fields.iter().copied().chain(self.start.into_iter().chain(self.duration).filter(move |_| is_timed))
+        let fields = tests.iter().map(Test::index).chain(start).chain(duration).collect();
+        Self { ty, window, start, duration, tests, fields, threads }
     }
 
     /// Also decodes these fields, for the visitor.
@@ -163,11 +155,11 @@ pub(crate) fn fold<'a, T: Default + Send>(
     selectors.iter().enumerate().for_each(|(position, selector)| by_type[selector.ty.index].push(position));
     let selected = types.iter().zip(&by_type).filter(|(_, positions)| !positions.is_empty());
     let wanted = Wanted::new(
-        selected.map(|(ty, positions)| (ty, positions.iter().flat_map(|&at| selectors[at].wanted_fields()))),
+        selected.map(|(ty, positions)| (ty, positions.iter().flat_map(|&at| selectors[at].fields.iter().copied()))),
     );
     let blocks = reader.chunk().blocks(&wanted);
     let pieces = blocks.par_chunks(
-        blocks.len().div_ceil(selectors.first().map_or(1, |selector| selector.pieces)).max(BLOCKS_PER_PIECE),
+        blocks.len().div_ceil(selectors.first().map_or(1, |selector| selector.threads)).max(BLOCKS_PER_PIECE),
     );
     let results = pieces.map(|blocks| {
         let (mut result, mut memory) = (T::default(), Memory::default());

@@ -125,11 +125,6 @@ impl<'a> Scale<'a> {
         (!span.is_empty()).then_some((sum, span))
     }
 
-    /// Whether an event's weight depends on when it happened.
-    pub fn needs_time(&self, plan: &ChunkPlan) -> bool {
-        self.window.is_some() || self.weighing.factors.len() > 1 || !plan.muted.is_empty()
-    }
-
     /// From the raw values of `targets`.
     pub fn target_label(&self, reader: &'a Reader<'a>, raw: &[u64]) -> String {
         let mut names = self.targets.iter().zip(raw).map(|(path, &raw)| Cell::of(&path.value(reader, raw)).text());

@@ -43,7 +43,7 @@ impl<'a> Weigher<'a> {
 
     pub fn read<'r>(&'r self, index: usize, reader: &'r Reader<'r>) {
         let (Self { scope, shape, timeline, builder, .. }, plan) = (self, &self.plan.chunks[index]);
-        let (mut selectors, scales) = bind(scope, index, reader, plan, shape);
+        let (selectors, scales) = bind(scope, index, reader, plan, shape);
         if selectors.is_empty() {
             return;
         }
@@ -51,11 +51,6 @@ impl<'a> Weigher<'a> {
             .iter()
             .zip(&selectors)
             .find_map(|(scale, selector)| Some(selector.ty.fields[scale.stack?].type_index));
-        for (selector, scale) in selectors.iter_mut().zip(&scales) {
-            selector.is_timed = !timeline.weights.is_empty() || scale.needs_time(plan);
-            // The thread that indexes the stacks comes late, and so takes a smaller share.
-            selector.pieces += usize::from(selector.pieces > 1 && stack_type.is_some());
-        }
         let (pieces, ()) = rayon::join(
             || {
                 fold(reader, &selectors, |piece: &mut Piece, at, event| {
