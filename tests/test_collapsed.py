@@ -1,6 +1,7 @@
 """`flame` on collapsed stacks: its own, and those of other tools."""
 
 import gzip
+import textwrap
 
 import pytest
 from support.collapsed import Profile
@@ -43,6 +44,8 @@ def test_the_stacks_of_async_profilers_converter(tmp_path):
 WAYS = {
     "plain": str.encode,
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "indented": lambda text: textwrap.indent(text, "    ").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "gzip": lambda text: gzip.compress(text.encode()),

@@ -17,22 +17,22 @@ const MESSAGES: usize = 10;
 pub struct CollapsedStacks(pub Inputs);
 
 fn split(line: &str) -> Option<(&str, u64)> {
-    let (stack, weight) = line.trim_end().rsplit_once([' ', '\t'])?;
+    let (stack, weight) = line.rsplit_once([' ', '\t'])?;
     Some((stack, weight.strip_suffix(".0").unwrap_or(weight).parse().ok()?))
 }
 
 /// With their numbers, and without the comments and messages that a profiler writes first.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_message = |line: &str| line.starts_with('#') || !line.contains(';') && split(line).is_none();
-    let lines = (1..).zip(text.lines()).skip_while(move |&(number, line)| number <= MESSAGES && is_message(line));
-    lines.filter(|(_, line)| !line.trim().is_empty())
+    let lines = (1..).zip(text.lines()).flat_map(|(number, line)| line.split('\r').map(move |it| (number, it.trim())));
+    lines.filter(|(_, line)| !line.is_empty()).skip_while(move |&(number, line)| number <= MESSAGES && is_message(line))
 }
 
 /// By its first stack, so that a later one that is wrong can be named. A line of a log may end in a number too.
 fn holds_stacks(bytes: &[u8]) -> bool {
     let text = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(GLANCE)]).0;
     let is_stack = |(_, line): (usize, &str)| {
-        let (stack, weight) = line.trim_end().rsplit_once([' ', '\t']).unwrap_or_default();
+        let (stack, weight) = line.rsplit_once([' ', '\t']).unwrap_or_default();
         weight.parse::<f64>().is_ok() && (!stack.contains(' ') || stack.contains(';') && !stack.contains("; "))
     };
     lines(&text).next().is_some_and(is_stack) && !crate::threads::is_dump(text.as_bytes())

@@ -7,17 +7,8 @@ use crate::compare::Request;
 use crate::quantity::nanos_in;
 
 /// Parts of the headings that load tools give the whole latency, the surest first. JMeter's is `elapsed` and no more.
-const HEADINGS: [&str; 9] = [
-    "response-time",
-    "responsetime",
-    "response_time",
-    "response time",
-    "latenc",
-    "duration",
-    "rtt",
-    "ttime",
-    "elapsed",
-];
+const HEADINGS: [&str; 8] =
+    ["response-time", "responsetime", "response_time", "response time", "latenc", "duration", "rtt", "elapsed"];
 const OUTCOMES: [&str; 5] = ["success", "status-code", "status", "responsecode", "status_code"];
 const SPELLINGS: [(&str, &str); 4] = [("nanos", "ns"), ("micros", "us"), ("millis", "ms"), ("seconds", "s")];
 const MILLISECOND: f64 = 1e6;
@@ -71,7 +62,8 @@ fn column(heading: Option<&StringRecord>, typical: &StringRecord, request: &Requ
         .iter()
         .position(|name| name == "elapsed")
         .filter(|_| names[0] == "timestamp" || named("latenc").is_empty());
-    let candidates = [Vec::from_iter(jmeters)]
+    let apache_benchs = names.iter().position(|name| name == "ttime");
+    let candidates = [Vec::from_iter(jmeters.or(apache_benchs))]
         .into_iter()
         .chain(HEADINGS.iter().map(|part| named(part)))
         .chain([with_unit()])

@@ -73,7 +73,7 @@ pub(super) fn read(text: &str, request: &Request) -> Result<List, String> {
             (None, Some(_)) => {}
             (Some(_), Some((line, cell))) => {
                 return Err(format!(
-                    "line {line} has no latency, though the lines around it do: `{cell}` is no plain number"
+                    "line {line} has no latency, though the lines around it do: \"{cell}\" is no plain number"
                 ));
             }
             (Some((number, _)), _) if number < 0.0 => return Err(format!("line {line} has a negative latency")),
@@ -119,6 +119,7 @@ mod tests {
             "n,duration_s\n1,\"0,0125\"\n2,\"0,003\"\n3,\"0,00725\"",
             "elapsed_s,latency_ms,status\n1,12.5,200\n2,0.1,500\n3,3,200\n4,7.25,200",
             "id,latency\n1,12.5\nid,latency\n2,3\n3,7.25\nTotal,22.75",
+            "startTime,took_ms\n17,12.5\n18,3\n19,7.25",
             "durationNs\n12500000\n3000000\n7250000",
             "latency usec\n12500\n3000\n7250",
             "msecs\n12.5\n3\n7.25",
