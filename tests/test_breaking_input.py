@@ -78,7 +78,8 @@ def test_a_recording_that_is_being_copied_gives_at_least_what_was_there(recordin
 
 def test_a_log_that_is_being_written_gives_its_dumps(jvms, tmp_path):
     log = shutil.copy(jams(jvms, 25) / "jcmd", tmp_path / "jvm.log")
-    first = output_while_growing(log, "threads")["dumps"][0]
+    dumps = output_while_growing(log, "threads")["dumps"]
+    first = next(dump for dump in dumps if not dump["cut"])
     assert {"east", "west", "auditor"} <= {thread["name"] for thread in first["threads"]}
 
 
