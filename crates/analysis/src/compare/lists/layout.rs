@@ -1,14 +1,16 @@
 //! Which column of a table holds the latencies, and in what unit.
 
 use csv::StringRecord;
+use heck::ToSnakeCase;
 
 use super::cells::value;
 use crate::compare::Request;
 use crate::quantity::nanos_in;
 
 /// Parts of the headings that load tools give the whole latency, the surest first. JMeter's is `elapsed` and no more.
-const HEADINGS: [&str; 8] =
-    ["response-time", "responsetime", "response_time", "response time", "latenc", "duration", "rtt", "elapsed"];
+const HEADINGS: [&str; 6] = ["response_time", "responsetime", "latenc", "duration", "_rtt_", "elapsed"];
+/// Parts of the headings that tell when a request ran, which may have a unit too.
+const MOMENTS: [&str; 7] = ["stamp", "_ts_", "epoch", "start", "_end_", "_offset_", "_at_"];
 const OUTCOMES: [&str; 5] = ["success", "status-code", "status", "responsecode", "status_code"];
 const SPELLINGS: [(&str, &str); 4] = [("nanos", "ns"), ("micros", "us"), ("millis", "ms"), ("seconds", "s")];
 const MILLISECOND: f64 = 1e6;
@@ -46,13 +48,15 @@ fn column(heading: Option<&StringRecord>, typical: &StringRecord, request: &Requ
             .or_else(by_number)
             .ok_or_else(|| format!("it has no column `{given}`; it has {}", known()));
     }
-    let named = |part: &str| {
-        numeric.iter().copied().filter(|&at| names.get(at).is_some_and(|name| name.contains(part))).collect::<Vec<_>>()
-    };
+    // Each word stands between underscores, so that `startTime` has no `rtt`.
+    let words: Vec<_> = heading.into_iter().flatten().map(|name| format!("_{}_", name.to_snake_case())).collect();
+    let says = |at: usize, part: &str| words.get(at).is_some_and(|words| words.contains(part));
+    let named = |part: &str| numeric.iter().copied().filter(|&at| says(at, part)).collect::<Vec<_>>();
     let with_unit = || {
         numeric
             .iter()
             .copied()
+            .filter(|&at| !MOMENTS.iter().any(|part| says(at, part)))
             .filter(|&at| {
                 value(&typical[at]).and_then(|it| it.1).or(heading.and_then(|row| unit_of(row.get(at)?))).is_some()
             })
