@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 from pathlib import Path
 
 from rattler import VirtualPackage, install, solve
@@ -18,3 +19,5 @@ if __name__ == "__main__":
     parser.add_argument("specs", nargs="+", metavar="spec")
     arguments = parser.parse_args()
     asyncio.run(create_environment(arguments.prefix, arguments.specs))
+    # Rattler's threads may still call into Python while it shuts down, which aborts the process.
+    os._exit(0)
