@@ -25,7 +25,13 @@ def brief(lab, program, *options, settings="profile", jdk=21):
 
 def test_a_sound_recording_has_none_of_these():
     unfounded = {"debugger", "limited-compilation", "truncated-stacks", "few-samples"}
+    unfounded.add("no-thread-dump")
     assert unfounded.isdisjoint(caveats(report(SHOP)))
+
+
+def test_a_deadlock_that_no_dump_shows(lab):
+    settings = "profile,jdk.ThreadDump#enabled=false"
+    caveat(lab.record(21, "depot.Forklifts", settings, seconds=3), "no-thread-dump")
 
 
 def test_a_cold_start(lab):

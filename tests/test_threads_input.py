@@ -100,6 +100,7 @@ LOGGED = {
     "Docker": each_line(lambda line: json.dumps({"log": line, "stream": "stdout"}) + "\n"),
     "lines between": each_line(lambda line: f'{line}12:00:00 INFO - "GET /cart" 200 (3 ms)\n'),
     "empty lines between": each_line(lambda line: f"{line}\n"),
+    "newest first": lambda text: "\n".join(reversed(text.splitlines())).encode(),
 }
 
 
@@ -117,6 +118,52 @@ def test_the_way_of_saving_changes_nothing(jvms, dialect, way, tmp_path):
     (tmp_path / "saved").write_bytes((SAVED | LOGGED)[way](dump.read_text()))
     saved, original = timeless(report(tmp_path / "saved")), timeless(report(dump))
     assert [part for part in original if saved[part] != original[part]] == []
+
+
+def wrapped(width):
+    return each_line(lambda line: re.sub(f"(.{{{width}}})(?=.)", r"\1\n", line))
+
+
+BROKEN = {
+    "wrapped at 80": wrapped(80),
+    "wrapped at 100": wrapped(100),
+    "shortened": each_line(lambda line: line.rstrip()[:80] + "\n"),
+    "wrapped in a log": lambda text: wrapped(120)(LOGGED["timestamps"](text).decode()),
+}
+
+
+@pytest.mark.parametrize("way", BROKEN)
+@pytest.mark.parametrize("dialect", ["kill-3", "VisualVM", "ThreadInfo"])
+def test_broken_lines_are_refused_by_name(jvms, dialect, way, tmp_path):
+    (tmp_path / "saved").write_bytes(BROKEN[way]((jams(jvms, 25) / dialect).read_text()))
+    for command, path in [("threads", tmp_path / "saved"), ("report", tmp_path)]:
+        assert_refused(attempt(command, path), "saved", "wrapped")
+
+
+def test_a_thread_whose_first_line_is_broken_gives_its_frames_to_no_other(jvms, tmp_path):
+    dump = jams(jvms, 25) / "kill-3"
+    (tmp_path / "log").write_text(dump.read_text().replace('\n"ann" #', '\n"ann" INFO served\n#'))
+    outcome = jheft("threads", tmp_path / "log", "--json")
+    found, whole = json.loads(outcome.stdout), report(dump)
+    assert names(found) == [name for name in names(whole) if name != "ann"]
+    assert all(it["frames"] in [it["frames"] for it in whole["stacks"]] for it in found["stacks"])
+    assert "lost 1 thread" in outcome.stderr
+
+
+@pytest.mark.parametrize("burst", [1, 50])
+def test_the_mixed_dumps_of_two_jvms_are_refused(jvms, burst, tmp_path):
+    dumps = [(jams(jvms, jdk) / "kill-3").read_text().splitlines() for jdk in (21, 25)]
+    numbered = [(at // burst, jvm, at, line) for jvm in (0, 1) for at, line in enumerate(dumps[jvm])]
+    log = "".join(f"shop-{jvm}  | {line}\n" for _, jvm, _, line in sorted(numbered))
+    (tmp_path / "log").write_text(log)
+    assert_refused(attempt("threads", tmp_path / "log"), "log", "two JVMs")
+
+
+def test_a_dump_pasted_without_its_banner_is_a_dump_of_its_own(jvms, tmp_path):
+    text = (jams(jvms, 25) / "jstack").read_text()
+    (tmp_path / "both").write_text(text + text[text.index('"main"') :])
+    first, second = report(tmp_path / "both")["dumps"]
+    assert first["threads"] == second["threads"]
 
 
 def test_a_logged_exception_is_no_part_of_a_stack(jvms, tmp_path):

@@ -1,6 +1,9 @@
 //! Profiles that arrive as lines of `root;...;leaf WEIGHT`.
 
+use std::sync::LazyLock;
+
 use jheft_profile::{Frame, FrameKind, ProfileBuilder, Unit, Weight};
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use crate::error::Error;
@@ -13,6 +16,9 @@ use crate::weights::{ProfileRequest, Weighed};
 const GLANCE: usize = 1 << 20;
 /// So many lines may come before the first stack.
 const MESSAGES: usize = 10;
+/// A time of day or Compose's bar, with more of the first frame after it. Frames have spaces, so its end is unknown.
+static LOG_PREFIX: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^[^;]*(\d\d:\d\d:\d\d\S*| \|) [^;]*[^;\]](;| \d+$)").expect("a valid pattern"));
 
 pub struct CollapsedStacks(pub Inputs);
 
@@ -64,12 +70,8 @@ impl CollapsedStacks {
             for input in argument.inputs {
                 let Ok(input) = input.map_err(|error| notes.push(format!("Left out: {error}"))) else { continue };
                 if !argument.is_collection || holds_stacks(input.bytes()) {
-                    add(&builder, &encoding_rs::UTF_8.decode(input.bytes()).0, request).map_err(|line| {
-                        Error::Invalid(format!(
-                            "{}: line {line} is no stack with a whole number after it",
-                            input.name()
-                        ))
-                    })?;
+                    add(&builder, &encoding_rs::UTF_8.decode(input.bytes()).0, request)
+                        .map_err(|cause| Error::Invalid(format!("{}: {cause}", input.name())))?;
                 }
             }
         }
@@ -81,12 +83,15 @@ impl CollapsedStacks {
     }
 }
 
-/// Fails with the number of a line that is no stack.
-fn add(builder: &ProfileBuilder, text: &str, request: &ProfileRequest) -> Result<(), usize> {
+fn add(builder: &ProfileBuilder, text: &str, request: &ProfileRequest) -> Result<(), String> {
+    if lines(text).next().is_some() && lines(text).all(|(_, line)| LOG_PREFIX.is_match(line)) {
+        return Err("each line begins with a log's time or source, which would become a frame; cut that off".into());
+    }
     let (ProfileRequest { filter, shape, .. }, mut batch) = (request, builder.batch());
     let (mut known, mut ids) = (FxHashMap::default(), Vec::new());
     for (number, line) in lines(text) {
-        let (stack, amount) = split(line).ok_or(number)?;
+        let (stack, amount) =
+            split(line).ok_or_else(|| format!("line {number} is no stack with a whole number after it"))?;
         let (mut is_included, mut is_excluded) = (filter.include.is_empty(), false);
         ids.clear();
         for name in stack.split(';') {

@@ -13,10 +13,12 @@ mod header;
 mod javacore;
 mod json;
 mod lines;
+mod lock_line;
 mod model;
 mod text;
 
 pub use model::{Dump, Dumps, Frame, Hold, Lock, LockId, Owner, StackId, State, Thread, Wait, WaitKind};
+pub use text::Garbled;
 
 /// How much of a file's start tells its kind.
 const OPENING: usize = 1 << 16;
@@ -25,6 +27,8 @@ const OPENING: usize = 1 << 16;
 pub enum Error {
     #[error("{0}: there is no thread dump in it")]
     NoDump(String),
+    #[error("{0}: {1}")]
+    Garbled(String, Garbled),
     #[error("{file}: it is {what}, which jheft does not read{way_out}")]
     Unsupported { file: String, what: &'static str, way_out: &'static str },
 }
@@ -65,7 +69,7 @@ impl Dumps {
             } else if json::is_in(part) {
                 json::read(self, file, bytes, passed);
             } else if std::ptr::eq(part, opening) {
-                text::read(self, file, bytes, passed);
+                text::read(self, file, bytes, passed).map_err(|why| Error::Garbled(file.to_owned(), why))?;
             }
             let mut read = self.all.split_off(before);
             read.retain(|dump| !dump.threads.is_empty());

@@ -32,6 +32,8 @@ pub struct Dump {
     /// The owners of `java.util.concurrent` locks are listed.
     pub lists_synchronizers: bool,
     pub is_cut: bool,
+    /// How many threads have lines that are not whole or not in order.
+    pub broken_threads: usize,
 }
 
 #[derive(Default)]

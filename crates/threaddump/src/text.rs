@@ -8,22 +8,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::draft::Draft;
 use crate::header::{self, Dialect, Header};
 use crate::lines::{self, after, leading_number};
+use crate::lock_line::{self, owner_in};
 use crate::model::{Dump, Dumps, Owner, State, WaitKind};
 
 const BANNER: &str = "Full thread dump";
 /// How many lines before a dump its time may stand.
 const LOOK_BACK: usize = 4;
 
-/// What follows `- ` in a stack. `None` is for a lock that is held.
-const VERBS: [(&str, Option<WaitKind>); 7] = [
-    ("locked ", None),
-    ("Locked ", None),
-    ("waiting to lock ", Some(WaitKind::Monitor)),
-    ("blocked on ", Some(WaitKind::Monitor)),
-    ("waiting to re-lock in wait() ", Some(WaitKind::Monitor)),
-    ("waiting on ", Some(WaitKind::Notification)),
-    ("parking to wait for ", Some(WaitKind::Park)),
-];
+/// Why a text's lines cannot be put together as threads.
+#[derive(Debug, thiserror::Error)]
+pub enum Garbled {
+    #[error("the lines of two JVMs' thread dumps are mixed; keep those of one")]
+    Mixed,
+    #[error("{0} threads have lines that are wrapped, shortened or out of order; save the dump with its lines whole")]
+    Broken(usize),
+}
 
 #[derive(Clone, Copy, PartialEq, Default)]
 enum Place {
@@ -49,6 +48,7 @@ struct Reader<'a> {
     prefix: usize,
     /// Where a mounted virtual thread's frames begin in its carrier's.
     mounted: Option<usize>,
+    is_mixed: bool,
 }
 
 #[derive(Default)]
@@ -57,25 +57,43 @@ struct OpenDump {
     has_banner: bool,
     /// The JVM's own threads, which come last, have been seen.
     has_end: bool,
+    /// It began before the one before it had ended.
+    interrupts: bool,
     ids: FxHashSet<u64>,
     /// From the JVM's own report of deadlocks: each thread's name, and its lock's owner's.
     owners: FxHashMap<String, String>,
     reported: Option<String>,
 }
 
-pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &mut dyn FnMut(usize)) {
-    let mut reader = Reader {
-        dumps,
-        file,
-        recent: [&[]; LOOK_BACK],
-        dump: None,
-        draft: None,
-        place: Place::Outside,
-        prefix: 0,
-        mounted: None,
-    };
+pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &mut dyn FnMut(usize)) -> Result<(), Garbled> {
+    let before = dumps.all.len();
+    let lines = lines::split(bytes).map(|(line, end, has_end)| {
+        passed(end);
+        (line, has_end)
+    });
+    read_lines(dumps, file, lines).or_else(|garbled| {
+        // Log viewers export the newest line first.
+        dumps.all.truncate(before);
+        let lines = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').map(|line| (line.trim_ascii_end(), true));
+        if read_lines(dumps, file, lines).is_ok() && dumps.all[before..].iter().any(|dump| !dump.threads.is_empty()) {
+            return Ok(());
+        }
+        dumps.all.truncate(before);
+        Err(garbled)
+    })
+}
+
+/// Takes each line with whether it has an end.
+fn read_lines<'a>(
+    dumps: &'a mut Dumps,
+    file: &'a str,
+    lines: impl Iterator<Item = (&'a [u8], bool)>,
+) -> Result<(), Garbled> {
+    let before = dumps.all.len();
+    let (recent, dump, draft, place, prefix, mounted, is_mixed) = Default::default();
+    let mut reader = Reader { dumps, file, recent, dump, draft, place, prefix, mounted, is_mixed };
     let (banner, mut is_ragged) = (Finder::new(BANNER), false);
-    for (line, end, has_end) in lines::split(bytes) {
+    for (line, has_end) in lines {
         if !has_end && line.is_empty() {
             is_ragged = true;
         } else if reader.place != Place::Outside || memchr::memchr(b'"', line).is_some() || banner.find(line).is_some()
@@ -89,9 +107,16 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &mut dyn
         }
         reader.recent.rotate_right(1);
         reader.recent[0] = line;
-        passed(end);
     }
     reader.close_dump(is_ragged);
+    let read = reader.dumps.all[before..].iter();
+    let (broken, all) =
+        read.fold((0, 0), |(broken, all), dump| (broken + dump.broken_threads, all + dump.threads.len()));
+    match reader.is_mixed {
+        true => Err(Garbled::Mixed),
+        false if broken > 2.max(all / 20) => Err(Garbled::Broken(broken)),
+        false => Ok(()),
+    }
 }
 
 impl Reader<'_> {
@@ -131,6 +156,7 @@ impl Reader<'_> {
                 line[..start].ends_with("at ") || dump.dialect == Dialect::Plain && line[..start].ends_with("    ");
             (is_marked && line[start..open].contains('.')).then(|| &line[start..])
         });
+        draft.is_broken |= self.place == Place::Stack && !line.ends_with(')') && is_half_a_frame(line);
         let Some(frame) = text.filter(|text| text.contains('(')).map(|text| self.dumps.frame(text)) else {
             return false;
         };
@@ -146,13 +172,16 @@ impl Reader<'_> {
     fn begin_thread(&mut self, header: Header, line: &str) {
         let Header { dialect, prefix, thread, elapsed_nanos, tail } = header;
         self.end_thread();
+        // Each JVM has one of that name, under any id.
+        let identity = if &*thread.name == "VM Thread" { Some(u64::MAX) } else { thread.id };
+        let is_again = self.dump.as_mut().zip(identity).is_some_and(|(dump, id)| !dump.ids.insert(id));
+        self.is_mixed |= is_again && self.dump.as_ref().is_some_and(|dump| dump.interrupts);
         // Where dumps have no banner, a thread that comes again begins the next.
-        let continues = |dump: &mut OpenDump| {
-            dump.has_banner && dialect != Dialect::Plain || thread.id.is_none_or(|id| dump.ids.insert(id))
-        };
-        if !self.dump.as_mut().is_some_and(continues) {
+        let may_be_over =
+            |dump: &OpenDump| !dump.has_banner || dialect == Dialect::Plain || dump.has_end && tail.starts_with('#');
+        if self.dump.as_ref().is_none_or(|dump| is_again && may_be_over(dump)) {
             self.open_dump(&line[..prefix], false);
-            self.dump.iter_mut().for_each(|dump| dump.ids.extend(thread.id));
+            self.dump.iter_mut().for_each(|dump| dump.ids.extend(identity));
         }
         if let Some(open) = &mut self.dump {
             let dump = self.dumps.last();
@@ -174,18 +203,27 @@ impl Reader<'_> {
     }
 
     fn state(&mut self, rest: &str) {
-        // Some writers give a thread's name alone.
-        if self.draft.as_ref().is_none_or(|draft| !draft.frames.is_empty())
-            || self.recent[0].ends_with(b"\"") && self.place != Place::Stack
-        {
+        if self.draft.as_ref().is_none_or(|draft| draft.has_state_line || !draft.frames.is_empty()) {
+            // Some writers give a thread's name alone.
             let previous = lines::text(self.recent[0]);
-            let Some((prefix, name)) = previous.strip_suffix('"').and_then(|line| line.split_once('"')) else { return };
+            let Some((prefix, name)) = previous.strip_suffix('"').and_then(|line| line.split_once('"')) else {
+                return self.lose_thread();
+            };
             let mut header = Header::new(Dialect::Management, prefix.len(), None, None, "");
             header.thread.name = name.into();
             self.begin_thread(header, &previous);
         }
         if let Some((draft, state)) = self.draft.as_mut().zip(rest.split(' ').next().and_then(State::named)) {
-            (draft.thread.state, self.place) = (state, Place::Stack);
+            (draft.thread.state, draft.has_state_line, self.place) = (state, true, Place::Stack);
+        }
+    }
+
+    /// The line that begins a thread is missing. Its frames are not those of the thread before.
+    fn lose_thread(&mut self) {
+        if self.place != Place::Outside {
+            self.end_thread();
+            self.dumps.last().broken_threads += 1;
+            self.place = Place::AfterStack;
         }
     }
 
@@ -194,10 +232,9 @@ impl Reader<'_> {
         if line.len() <= self.prefix {
             self.place =
                 if matches!(self.place, Place::Stack | Place::ForeignTrace) { Place::AfterBlank } else { self.place };
-        } else if line
-            .match_indices("- ")
-            .any(|(at, _)| lock_line(self.dumps, draft, line[at + 2..].trim_start(), self.place))
-        {
+        } else if line.match_indices("- ").any(|(at, _)| {
+            lock_line::read(self.dumps, draft, line[at + 2..].trim_start(), self.place == Place::Synchronizers)
+        }) {
             self.place = if self.place == Place::ForeignTrace { Place::Stack } else { self.place };
         } else if ["Locked ownable synchronizers", "ocked synchronizers"].iter().any(|mark| line.contains(mark)) {
             self.place = Place::Synchronizers;
@@ -245,15 +282,20 @@ impl Reader<'_> {
                 .flat_map(|hold| &mut hold.depth)
                 .for_each(|depth| *depth = depth.checked_sub(own).unwrap_or(*depth + mounted));
         }
+        let is_upside_down =
+            matches!(draft.frames[..], [leaf, _, ..] if self.dumps.frame_at(leaf).name == "java.lang.Thread.run");
+        self.dumps.last().broken_threads += usize::from(draft.is_broken || is_upside_down);
         self.dumps.finish(draft);
     }
 
     fn open_dump(&mut self, line: &str, has_banner: bool) {
+        let was_open = self.dump.is_some();
         self.close_dump(false);
+        let interrupts = was_open && self.dumps.last().is_cut;
         let time =
             self.recent.iter().find_map(|line| lines::time_in(&lines::text(line))).or_else(|| lines::time_in(line));
         self.dumps.all.push(Dump { file: self.file.to_owned(), time, ..Dump::default() });
-        self.dump = Some(OpenDump { has_banner, ..OpenDump::default() });
+        self.dump = Some(OpenDump { has_banner, interrupts, ..OpenDump::default() });
     }
 
     /// `is_ragged` if the file ended in the middle of a line.
@@ -280,25 +322,8 @@ impl Reader<'_> {
     }
 }
 
-/// Takes what follows a dash.
-fn lock_line(dumps: &mut Dumps, draft: &mut Draft, text: &str, place: Place) -> bool {
-    if let Some(class) = text.strip_prefix("waiting on the Class initialization monitor for ") {
-        draft.wait(WaitKind::ClassInitialisation, dumps.lock_id("initialisation", class), None);
-        return true;
-    }
-    let verb = VERBS.iter().find_map(|(verb, kind)| Some((text.strip_prefix(verb)?, *kind)));
-    let Some((rest, kind)) = verb.or((place == Place::Synchronizers).then_some((text, None))) else { return false };
-    let Some(lock) = dumps.parse_lock(rest) else { return verb.is_some() || text == "None" };
-    match kind {
-        Some(kind) => draft.wait(kind, lock, owner_in(rest)),
-        None => draft.hold(lock, (place != Place::Synchronizers).then(|| draft.frames.len().saturating_sub(1))),
-    }
-    true
-}
-
-/// From `owned by "name" t@21`, `owned by name Id=21` or `owner #21`.
-fn owner_in(text: &str) -> Option<Owner> {
-    let rest = after(text, "owned by ").or_else(|| after(text, ", owner "))?;
-    let id = ["t@", "Id=", "id=", "#"].iter().find_map(|mark| leading_number(rest.rsplit_once(mark)?.1));
-    id.map(Owner::Id).or_else(|| Some(Owner::Name(rest.strip_prefix('"')?.rsplit_once('"')?.0.to_owned())))
+/// An indented `at` and a dotted name, with no bracket closed after it.
+fn is_half_a_frame(line: &str) -> bool {
+    let call = after(line, "\tat ").or_else(|| after(line, "  at ")).filter(|call| !call.contains(')'));
+    call.and_then(|call| call.split('(').next()).is_some_and(|name| name.contains('.') && !name.contains(' '))
 }

@@ -152,6 +152,14 @@ fn events_off(recordings: &Recordings) -> Option<Caveat> {
     ))
 }
 
+/// A wait is recorded when it ends, so only a dump shows one that never does.
+fn no_thread_dump(case: &Case, recordings: &Recordings) -> Option<Caveat> {
+    let ends_idle = case.loads().last().map_or(cpu_samples(case) < FEWEST_SAMPLES, |&(_, load)| load < 0.02);
+    let title = "The JVM was idle at the end, and without a thread dump a deadlock looks the same";
+    (ends_idle && case.dumps.is_empty() && !recordings.has_events("jdk.ThreadDump"))
+        .then(|| Caveat::new("no-thread-dump", title, "If it hangs, give the files of `jheft dump threads` as well."))
+}
+
 /// The compiler keeps exact places only at safepoints, so an inlined loop is charged to the code around it.
 fn inexact_frames(case: &Case, findings: &[Finding]) -> Option<Caveat> {
     // Other profilers switch the option on themselves, and record no heap configuration.
@@ -184,6 +192,9 @@ pub(super) fn of(case: &Case, recordings: Option<&Recordings>, findings: &[Findi
             [inexact_frames(case, findings), heavy_recording(recordings), truncated_stacks(case)].into_iter().flatten(),
         );
         caveats.extend(lost_events(case).into_iter().chain(events_off(recordings)));
+        caveats.extend(
+            no_thread_dump(case, recordings).filter(|_| findings.iter().all(|it| it.severity == Severity::Info)),
+        );
     } else if case.dumps.iter().any(|dumps| dumps.report.dumps.len() == 1) {
         let advice = "Take three, some seconds apart: `jheft dump threads` does.";
         caveats.push(Caveat::new("few-samples", "One thread dump shows one moment, which may not be typical", advice));

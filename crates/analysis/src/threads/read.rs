@@ -5,6 +5,7 @@ use jheft_threaddump::Dumps;
 
 use super::ThreadDumps;
 use crate::error::Error;
+use crate::findings::words::counted;
 use crate::inputs::{InputKind, Inputs};
 use crate::names;
 
@@ -14,23 +15,26 @@ pub fn is_dump(bytes: &[u8]) -> bool {
     let is_real = |dumps: &Dumps| {
         dumps.all.iter().flat_map(|dump| &dump.threads).any(|thread| dumps.frames(thread.stack).len() > 0)
     };
-    dumps.read("", bytes, &mut |_| ()).is_ok() && is_real(&dumps)
+    match dumps.read("", bytes, &mut |_| ()) {
+        Ok(()) => is_real(&dumps),
+        Err(error) => matches!(error, jheft_threaddump::Error::Garbled(..)),
+    }
 }
 
 impl ThreadDumps {
     pub fn read(inputs: Inputs) -> Result<Self, Error> {
         let mut all = Self { dumps: Dumps::default(), warnings: Vec::new() };
         for argument in inputs.0 {
-            let before = all.dumps.all.len();
+            let (before, mut refusal) = (all.dumps.all.len(), None);
             for input in argument.inputs {
                 match input.map_err(Error::from).and_then(|input| all.add(input)) {
                     Err(error) if error.is_no_dump() && argument.is_collection => {}
-                    Err(error) if argument.is_collection => all.warnings.push(error.to_string()),
+                    Err(error) if argument.is_collection => all.warnings.push(refusal.insert(error).to_string()),
                     result => result?,
                 }
             }
             if all.dumps.all.len() == before {
-                return Err(jheft_threaddump::Error::NoDump(argument.name).into());
+                return Err(refusal.unwrap_or(jheft_threaddump::Error::NoDump(argument.name).into()));
             }
         }
         let cut = all.dumps.all.iter().filter(|dump| dump.is_cut);
@@ -39,6 +43,10 @@ impl ThreadDumps {
                 format!("{}: a dump is cut; its {} complete threads are read", dump.file, dump.threads.len())
             }),
         );
+        all.warnings.extend(all.dumps.all.iter().filter(|dump| dump.broken_threads > 0).map(|dump| {
+            let threads = counted(dump.broken_threads, "thread");
+            format!("{}: broken lines have lost {threads}, or some of their frames", dump.file)
+        }));
         all.dumps.sort();
         Ok(all)
     }
