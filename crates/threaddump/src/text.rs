@@ -9,7 +9,7 @@ use crate::draft::Draft;
 use crate::header::{self, Dialect, Header};
 use crate::lines::{self, after, leading_number};
 use crate::lock_line::{self, owner_in};
-use crate::model::{Dump, Dumps, Owner, State, WaitKind};
+use crate::model::{Dump, Dumps, Owner, State, Thread, WaitKind};
 
 const BANNER: &str = "Full thread dump";
 /// How many lines before a dump its time may stand.
@@ -75,7 +75,13 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &mut dyn
         // Log viewers export the newest line first.
         dumps.all.truncate(before);
         let lines = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').map(|line| (line.trim_ascii_end(), true));
-        if read_lines(dumps, file, lines).is_ok() && dumps.all[before..].iter().any(|dump| !dump.threads.is_empty()) {
+        let is_read = read_lines(dumps, file, lines).is_ok();
+        let has_stack = |thread: &Thread| dumps.frames(thread.stack).len() > 1;
+        let read = &dumps.all[before..];
+        if is_read
+            && read.iter().all(|it| it.broken_threads == 0)
+            && read.iter().flat_map(|it| &it.threads).any(has_stack)
+        {
             return Ok(());
         }
         dumps.all.truncate(before);
@@ -203,7 +209,8 @@ impl Reader<'_> {
     }
 
     fn state(&mut self, rest: &str) {
-        if self.draft.as_ref().is_none_or(|draft| draft.has_state_line || !draft.frames.is_empty()) {
+        let is_begun = |draft: &Draft| draft.has_state_line || !draft.frames.is_empty();
+        if self.place == Place::Synchronizers || self.draft.as_ref().is_none_or(is_begun) {
             // Some writers give a thread's name alone.
             let previous = lines::text(self.recent[0]);
             let Some((prefix, name)) = previous.strip_suffix('"').and_then(|line| line.split_once('"')) else {

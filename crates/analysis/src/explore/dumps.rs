@@ -231,9 +231,11 @@ impl<'a> DumpExplorer<'a> {
             self.snapshots.get(position).ok_or_else(|| Error::Invalid(format!("there is no dump {position}")))?;
         let (graph, waiters) = (&snapshot.graph, snapshot.graph.waiters());
         let mut shown: BTreeSet<_> = graph.contenders.values().filter_map(|(_, owner)| *owner).collect();
-        let others = waiters.values().flat_map(|all| all.iter().filter(|thread| !shown.contains(thread)).take(WAITERS));
+        let others =
+            waiters.iter().flat_map(|(_, all)| all.iter().filter(|thread| !shown.contains(thread)).take(WAITERS));
         shown.extend(others.copied().collect::<Vec<_>>());
-        let (shown, locks): (Vec<_>, Vec<_>) = (shown.into_iter().collect(), waiters.keys().collect());
+        let shown = Vec::from_iter(shown);
+        let locks: FxHashMap<_, _> = waiters.iter().map(|(lock, _)| lock).zip(0..).collect();
         let rows: FxHashMap<_, _> =
             (0..).zip(&self.rows).filter_map(|(row, places)| Some((places[position]?, row))).collect();
         let deadlocked: FxHashSet<_> = graph.cycles.iter().flatten().collect();
@@ -242,9 +244,9 @@ impl<'a> DumpExplorer<'a> {
             name: label(&snapshot.dump.threads[*thread]),
             sighting: snapshot.sighting(*thread),
             deadlocked: deadlocked.contains(thread),
-            waits_for: graph.contenders.get(thread).and_then(|(lock, _)| locks.binary_search(&lock).ok()),
+            waits_for: graph.contenders.get(thread).and_then(|(lock, _)| locks.get(lock).copied()),
         });
-        let locks = waiters.iter().map(|(&lock, waiters)| Contended {
+        let locks = waiters.iter().map(|&(lock, ref waiters)| Contended {
             lock: snapshot.dumps.lock(lock).id.to_string(),
             class: snapshot.dumps.lock(lock).class.to_string(),
             owner: waiters.iter().find_map(|&waiter| shown.binary_search(&graph.owner(waiter)?).ok()),

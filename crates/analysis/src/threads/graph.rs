@@ -1,7 +1,5 @@
 //! Who waits for whom in one dump. A thread waits for at most one other, so chains and cycles take linear time.
 
-use std::collections::BTreeMap;
-
 use jheft_threaddump::{Dump, Dumps, Hold, LockId, Owner, WaitKind};
 use rustc_hash::FxHashMap;
 
@@ -64,11 +62,13 @@ impl WaitGraph {
         graph
     }
 
-    /// For each lock, the threads that contend for it, in order.
-    pub fn waiters(&self) -> BTreeMap<LockId, Vec<usize>> {
-        let mut waiters: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    /// Each lock with the threads that contend for it, all in the dump's order.
+    pub fn waiters(&self) -> Vec<(LockId, Vec<usize>)> {
+        let mut waiters: FxHashMap<_, Vec<_>> = FxHashMap::default();
         self.contenders.iter().for_each(|(&thread, &(lock, _))| waiters.entry(lock).or_default().push(thread));
         waiters.values_mut().for_each(|threads| threads.sort_unstable());
+        let mut waiters = Vec::from_iter(waiters);
+        waiters.sort_unstable_by_key(|(_, threads)| threads[0]);
         waiters
     }
 
