@@ -64,7 +64,8 @@ def test_the_way_of_saving_changes_nothing(saved, way):
 
 
 @pytest.mark.parametrize(
-    "prefix", ["2026-03-01T12:00:00.1Z ", "shop-1  | ", "Mar 01 12:00:00 host java[8]: ", "[12:00:00] "]
+    "prefix",
+    ["2026-03-01T12:00:00.1Z ", "shop-1  | ", "Mar 01 12:00:00 host java[8]: ", "[12:00:00] "],
 )
 def test_a_logs_prefix_does_not_become_a_frame(saved, prefix):
     stacks = textwrap.indent("main;work 3\nmain 2\n", prefix)

@@ -1,7 +1,15 @@
 """In a program that leaks or burdens the JVM, the first finding names the method behind it."""
 
 import pytest
-from support.faults import SMALL_YOUNG, Program, assert_first_finding, cases, record_side_by_side
+from support.faults import (
+    SMALL_YOUNG,
+    Program,
+    assert_first_finding,
+    cases,
+    finding,
+    record_side_by_side,
+    report,
+)
 from support.lab import SETTINGS
 
 CASES = cases(
@@ -63,3 +71,15 @@ def recordings(lab):
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_the_first_finding_names_the_planted_method(recordings, case):
     assert_first_finding(case, recordings[str(case)])
+
+
+def test_a_leak_that_has_filled_the_heap_is_still_one(lab):
+    options = ["-Xms64m", "-Xmx64m", "-XX:-UseG1GC", "-XX:+UseSerialGC"]
+    found = report(lab.record(17, "Attic", "profile", *options, seconds=7, warm_up=0))
+    assert finding(found, "heap-leak") == found["findings"][0]
+    assert found["findings"][0]["method"] == "Attic.store"
+
+
+def test_collections_for_direct_buffers_must_not_be_switched_off(lab):
+    found = report(lab.record(21, "Camera", "profile", "-XX:MaxDirectMemorySize=32m", seconds=2))
+    assert "Reuse the buffers" in finding(found, "explicit-gc")["hypothesis"]

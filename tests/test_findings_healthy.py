@@ -8,6 +8,7 @@ QUIET = cases(
     Program("healthy.Dormant", jdks=(8, 17, 25)),
     Program("healthy.NightDesk", jdks=(25, 8, 21)),
     Program("healthy.Conveyor", jdks=(11, 21, 17)),
+    Program("healthy.Rota", jdks=(17, 8, 25)),
     Program("healthy.Library", options=SMALL_YOUNG, jdks=(17, 25, 11)),
 )
 BUSY = cases(Program("healthy.Decathlon", jdks=(21, 11, 25)))

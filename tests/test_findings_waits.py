@@ -1,7 +1,14 @@
 """In a program whose threads wait for a lock, a peer or a disk, the first finding says where."""
 
 import pytest
-from support.faults import Program, assert_first_finding, cases, record_side_by_side
+from support.faults import (
+    Program,
+    assert_first_finding,
+    cases,
+    finding,
+    record_side_by_side,
+    report,
+)
 
 NO_THREAD_DUMP = {"profile": "A wait that never ends leaves no event, and dumps come every 60 s."}
 TOO_SHORT = dict.fromkeys(["default", "profile"], "Each wait is under the threshold.")
@@ -30,6 +37,8 @@ SLEEPERS = cases(
         unseen=NO_THREAD_DUMP,
     ),
     Program("geo.routing.Dispatcher", "slow-socket-io", "Geocoder.locate", jdks=(17, 25, 8)),
+    Program("Exchange", "slow-socket-io", "Exchange.quote", jdks=(21, 11, 17)),
+    Program("hotel.FrontDesk", "pool-wait", "Database.getConnection", "checkIn", jdks=(8, 17, 25)),
     Program("loom.Kiosk", "pinned-virtual-thread", "Kiosk$Session.renew", jdks=(21, 21, 21)),
 )
 WRITERS = cases(
@@ -57,3 +66,9 @@ def test_the_first_finding_names_the_method_that_waits(recordings, case):
 @pytest.mark.parametrize("case", WRITERS, ids=str)
 def test_the_first_finding_names_the_method_that_writes(lab, case):
     assert_first_finding(case, case.record(lab))
+
+
+def test_a_thread_that_never_owns_the_lock_is_not_guessed_to_hold_it(lab):
+    found = finding(report(lab.record(21, "Turnstile", "profile", seconds=2)), "lock-contention")
+    assert found["method"] == "Turnstile.pass"
+    assert "blink" not in str(found)

@@ -25,13 +25,19 @@ def brief(lab, program, *options, settings="profile", jdk=21):
 
 def test_a_sound_recording_has_none_of_these():
     unfounded = {"debugger", "limited-compilation", "truncated-stacks", "few-samples"}
-    unfounded.add("no-thread-dump")
+    unfounded |= {"no-thread-dump", "unsampled-cpu"}
     assert unfounded.isdisjoint(caveats(report(SHOP)))
 
 
 def test_a_deadlock_that_no_dump_shows(lab):
     settings = "profile,jdk.ThreadDump#enabled=false"
     caveat(lab.record(21, "depot.Forklifts", settings, seconds=3), "no-thread-dump")
+
+
+def test_cpu_that_the_sampler_cannot_see(lab):
+    file = lab.record(21, "Lookout", "profile", seconds=4)
+    caveat(file, "unsampled-cpu")
+    assert "critical" not in [it["severity"] for it in report(file)["findings"]]
 
 
 def test_a_cold_start(lab):

@@ -153,7 +153,9 @@ def test_a_thread_whose_first_line_is_broken_gives_its_frames_to_no_other(jvms, 
 @pytest.mark.parametrize("burst", [1, 50])
 def test_the_mixed_dumps_of_two_jvms_are_refused(jvms, burst, tmp_path):
     dumps = [(jams(jvms, jdk) / "kill-3").read_text().splitlines() for jdk in (21, 25)]
-    numbered = [(at // burst, jvm, at, line) for jvm in (0, 1) for at, line in enumerate(dumps[jvm])]
+    numbered = [
+        (at // burst, jvm, at, line) for jvm in (0, 1) for at, line in enumerate(dumps[jvm])
+    ]
     log = "".join(f"shop-{jvm}  | {line}\n" for _, jvm, _, line in sorted(numbered))
     (tmp_path / "log").write_text(log)
     assert_refused(attempt("threads", tmp_path / "log"), "log", "two JVMs")

@@ -62,6 +62,8 @@ pub(super) struct Case<'a> {
     pub waits: Waits,
     /// The cores that the program's own threads kept busy.
     pub program_cores: f64,
+    /// The share of a busy program's CPU that has samples, if that is too little to say where the rest went.
+    pub barely_sampled: Option<f64>,
     /// What threads spent on CPU or waiting for a lock, I/O or the collector; at least one thread's whole time.
     pub worker_seconds: f64,
 }
@@ -85,11 +87,16 @@ impl Deref for Case<'_> {
     }
 }
 
-/// What the JVM used beside its collector and compiler, as far as the `sampled` cores bear that out.
-fn program_cores_of(recorded: &Recorded, sampled: f64) -> f64 {
+/// What the JVM used beside its collector and compiler, unless the samples say that exactly.
+fn measured_cores(recorded: &Recorded) -> Option<f64> {
     let is_exact = recorded.is_partial || recorded.profile(CPU).is_some_and(|weighed| weighed.is_cpu_time);
-    let Some(used) = recorded.used_cores().filter(|_| !is_exact) else { return sampled };
-    let own = used * (1.0 - recorded.paused_share()) - recorded.compiling_share();
+    let used = recorded.used_cores().filter(|_| !is_exact)?;
+    Some(used * (1.0 - recorded.paused_share()) - recorded.compiling_share())
+}
+
+/// That, as far as the `sampled` cores bear it out.
+fn program_cores_of(recorded: &Recorded, sampled: f64) -> f64 {
+    let Some((own, used)) = measured_cores(recorded).zip(recorded.used_cores()) else { return sampled };
     own.max(sampled.min(used)).min(sampled / LEAST_SAMPLED)
 }
 
@@ -101,7 +108,7 @@ impl<'a> Case<'a> {
         heaps: &'a [HeapFacts],
         arguments: &'a str,
     ) -> Self {
-        let (cpu_sites, alloc_sites, waits, program_cores, worker_seconds) = Default::default();
+        let (cpu_sites, alloc_sites, waits, program_cores, barely_sampled, worker_seconds) = Default::default();
         let stacks = recorded
             .profiles
             .iter()
@@ -118,6 +125,7 @@ impl<'a> Case<'a> {
             alloc_sites,
             waits,
             program_cores,
+            barely_sampled,
             worker_seconds,
         };
         let merged = case.with_native_work();
@@ -126,6 +134,10 @@ impl<'a> Case<'a> {
         (case.alloc_sites, case.waits) = (case.sites(ALLOC), Waits::of(&case));
         let sampled = merged.map_or(case.sampled_cores(), |it| case.per_second(it.total().amount as f64 / 1e9));
         case.program_cores = program_cores_of(recorded, sampled);
+        case.barely_sampled = measured_cores(recorded)
+            .filter(|&own| own >= 0.5)
+            .map(|own| sampled / own)
+            .filter(|&it| it < LEAST_SAMPLED * 1.5 && sampled < 1.0);
         let running = case.program_cores + case.paused_share() * case.program_cores.max(1.0);
         case.worker_seconds = (running * case.seconds + case.waits.seconds).max(case.seconds).max(f64::MIN_POSITIVE);
         case

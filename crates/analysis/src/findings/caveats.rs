@@ -85,6 +85,14 @@ fn few_samples(case: &Case) -> Option<Caveat> {
         .then(|| Caveat::new("few-samples", title, "Record for longer, and while the program is under load."))
 }
 
+fn unsampled_cpu(case: &Case) -> Option<Caveat> {
+    let title = format!(
+        "Samples cover only {} of the CPU that was used; the rest is in native code or the JVM, such as array copies and `Thread.yield`",
+        percent(case.barely_sampled?)
+    );
+    Some(Caveat::new("unsampled-cpu", title, "`jheft record` sees it on JDK 25 for Linux, or with async-profiler."))
+}
+
 fn truncated_stacks(case: &Case) -> Option<Caveat> {
     let shares =
         case.profiles.iter().filter(|(wanted, _)| wanted.event().is_none()).map(|(_, weighed)| &weighed.profile);
@@ -187,7 +195,9 @@ pub(super) fn of(case: &Case, recordings: Option<&Recordings>, findings: &[Findi
         // Where the fault is a wait or a leak, the samples do not matter.
         let rests_on_samples =
             findings.first().is_none_or(|it| it.severity == Severity::Info || it.rule == "cpu-hot-spot");
-        caveats.extend(few_samples(case).filter(|_| rests_on_samples && recordings.records(ProfileKind::Cpu)));
+        if rests_on_samples && recordings.records(ProfileKind::Cpu) {
+            caveats.extend(few_samples(case).into_iter().chain(unsampled_cpu(case)));
+        }
         caveats.extend(
             [inexact_frames(case, findings), heavy_recording(recordings), truncated_stacks(case)].into_iter().flatten(),
         );

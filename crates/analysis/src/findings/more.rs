@@ -22,7 +22,10 @@ impl Case<'_> {
     pub fn more_of(&self, wanted: Wanted, site: Option<&Site>) -> More {
         let what = match wanted.kind() {
             Some(kind) => format!("-p {}", kind.name()),
-            None => format!("--event {}", wanted.event().unwrap_or_default()),
+            None => {
+                let weight = wanted.weight().map(|field| format!(" --weight {field}")).unwrap_or_default();
+                format!("--event {}{weight}", wanted.event().unwrap_or_default())
+            }
         };
         let how = site.map_or("--by site".into(), |site| format!("--callers {}", quoted(&site.frame)));
         let More(command, focus) =

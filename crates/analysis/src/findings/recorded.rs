@@ -89,8 +89,12 @@ impl Wanted {
         self.event
     }
 
+    pub fn weight(self) -> Option<&'static str> {
+        self.weight
+    }
+
     pub fn has_threads(self) -> bool {
-        matches!(self.kind, Some(ProfileKind::Lock | ProfileKind::Io))
+        matches!(self.kind, Some(ProfileKind::Lock | ProfileKind::Io)) || self.weight == Some("duration")
     }
 
     /// `None` if the recordings have no events for it.

@@ -6,14 +6,21 @@ use super::recorded::{Recorded, Wanted};
 use super::sites::Site;
 use super::stacks::{Sought, Stack, Stacks};
 use crate::names::NO_TARGET;
+use crate::threads::is_borrowing;
 
 pub(super) const HOSTS: Wanted = IO.with_target("host|address");
 pub(super) const PATHS: Wanted = IO.with_target("path");
 pub(super) const PORTS: Wanted = IO.with_target("port");
+pub(super) const PAUSES: [Wanted; 2] = [
+    Wanted::events("jdk.ThreadPark").weighed_by("duration"),
+    Wanted::events("jdk.JavaMonitorWait").weighed_by("duration"),
+];
 /// From here on, systems give out ports to the connecting side.
 const FIRST_CLIENT_PORT: u32 = 32_768;
 /// A read that takes longer than this on average waits for the next message, not for an answer.
 const LONGEST_ANSWER_SECONDS: f64 = 5.0;
+/// Pools of connections give up after half a minute by default.
+const LONGEST_BORROW_SECONDS: f64 = 31.0;
 
 /// Idle workers queue for their queue's lock too, and the recorder for its own.
 const NO_WORK: [&str; 8] = [
@@ -52,6 +59,8 @@ pub(super) struct Waits {
     pub sockets: Vec<Site>,
     /// Each with the profile that shows most of it: thresholds hide short calls from events, but not from samples.
     pub files: Vec<(Site, Wanted)>,
+    /// For a pool's connection or other object, each with the events that show it.
+    pub pools: Vec<(Site, Wanted)>,
     pub seconds: f64,
 }
 
@@ -59,8 +68,10 @@ impl Waits {
     pub fn of(case: &Case) -> Self {
         let (locks, sockets, files) =
             (case.sites_where(LOCK, is_contention(case.stacks(LOCK))), socket_sites(case), file_sites(case));
-        let seconds = locks.iter().chain(&sockets).chain(files.iter().map(|(site, _)| site)).map(Site::seconds).sum();
-        Self { locks, sockets, files, seconds }
+        let pools = pool_sites(case);
+        let others = files.iter().chain(&pools).map(|(site, _)| site);
+        let seconds = locks.iter().chain(&sockets).chain(others).map(Site::seconds).sum();
+        Self { locks, sockets, files, pools, seconds }
     }
 }
 
@@ -103,7 +114,9 @@ fn socket_sites(case: &Case) -> Vec<Site> {
     let is_idle = |site: &Site| {
         let ports = ports.iter().filter(|it| it.frame == site.frame).flat_map(|it| &it.targets);
         let ports: Vec<u32> = ports.filter_map(|(port, _)| port.parse().ok()).collect();
-        let is_to_a_service = ports.first().is_some_and(|port| (1..FIRST_CLIENT_PORT).contains(port));
+        // Each connection to a server comes from a port of its own, so threads that share one are clients.
+        let is_to_a_service = ports.first().is_some_and(|port| (1..FIRST_CLIENT_PORT).contains(port))
+            || ports.len() == 1 && site.threads.len() > 1;
         let accepts = |method: &String| accepting.iter().any(|it| it.method == *method);
         let is_server = ports.len() > 2
             || is_serving(&site.method)
@@ -112,6 +125,25 @@ fn socket_sites(case: &Case) -> Vec<Site> {
         is_jdks || site.mean_seconds() > LONGEST_ANSWER_SECONDS || is_server && !is_to_a_service
     };
     case.sites(HOSTS).into_iter().filter(|site| !is_idle(site)).collect()
+}
+
+/// Such a wait is one on a queue or a condition, as an idle thread's is. Only the names of its callers tell them apart.
+fn pool_sites(case: &Case) -> Vec<(Site, Wanted)> {
+    let is_lock = Sought::parts(&["Semaphore.", "Lock.lock", "ThreadPoolExecutor.getTask"]);
+    // A pool of threads may have a `take` too.
+    let is_vague = |frame: &str| {
+        [".take", ".poll", ".await"].iter().any(|it| frame.ends_with(it)) && !frame.contains("Connection")
+    };
+    let borrows = |stack: &Stack| {
+        stack
+            .frames()
+            .skip_while(|frame| !jheft_profile::is_site(frame))
+            .take(2)
+            .any(|it| is_borrowing(it) && !is_vague(it))
+            && !stack.has(&is_lock)
+    };
+    let sites = PAUSES.into_iter().flat_map(|it| case.sites_where(it, borrows).into_iter().map(move |site| (site, it)));
+    sites.filter(|(site, _)| site.threads.len() > 1 && site.mean_seconds() < LONGEST_BORROW_SECONDS).collect()
 }
 
 fn file_sites(case: &Case) -> Vec<(Site, Wanted)> {

@@ -18,16 +18,20 @@ pub struct LiveSet {
     pub after_whole_heap_collections: bool,
 }
 
+/// Its time, and the bytes in use after it.
+pub(crate) fn use_after(collection: &Collection) -> Option<(i64, f64)> {
+    Some((collection.start_nanos, collection.heap_after_bytes? as f64))
+}
+
 /// The heap's use after each collection of the whole of it or, where those are few, after every one; and which it is.
 pub(crate) fn live_points(collections: &[Collection]) -> (Vec<(i64, f64)>, bool) {
-    let after = |collection: &Collection| Some((collection.start_nanos, collection.heap_after_bytes? as f64));
     // G1's concurrent cycle only marks; the mixed collections after it free the old generation.
     let is_whole = |it: &&Collection| {
         it.name.as_deref().is_some_and(|name| name != "G1Old" && (!it.old.is_empty() || it.young.is_empty()))
     };
-    match collections.iter().filter(is_whole).filter_map(after).collect::<Vec<_>>() {
+    match collections.iter().filter(is_whole).filter_map(use_after).collect::<Vec<_>>() {
         points if points.len() >= 3 => (points, true),
-        _ => (collections.iter().filter_map(after).collect(), false),
+        _ => (collections.iter().filter_map(use_after).collect(), false),
     }
 }
 

@@ -13,7 +13,7 @@ use crate::query::{Cell, Column, Filter, Query, Scope, Source};
 use crate::recordings::Recordings;
 pub use detail::{Detail, OtherEvent, Phase, Work};
 pub use live_set::LiveSet;
-pub(crate) use live_set::live_points;
+pub(crate) use live_set::{live_points, use_after};
 pub use totals::{Pauses, Stalls, Totals};
 
 const COLLECTION: &str = "jdk.GarbageCollection";

@@ -116,18 +116,20 @@ fn is_fetching_work<'a>(mut frames: impl Iterator<Item = &'a Frame>) -> bool {
 }
 
 /// Pools of connections are many, and name their methods alike.
-fn is_borrowing(frame: &Frame) -> bool {
-    if has(frame, &["ThreadPool", "ForkJoinPool"]) {
+pub(crate) fn is_borrowing(frame: &str) -> bool {
+    let (class, method) = frame.rsplit_once('.').unwrap_or_default();
+    let (class, method) = (crate::names::simple_name(class), method.to_lowercase());
+    if ["ThreadPool", "ForkJoinPool", "WorkerPool", "TaskPool"].iter().any(|part| class.contains(part)) {
         return false;
     }
-    let (class, method) = (crate::names::simple_name(frame.class()), frame.method().to_lowercase());
     let is_pool = ["Pool", "Connection", "DataSource"].iter().any(|part| class.contains(part));
-    let takes = ["get", "take", "acquire", "obtain", "lease", "await", "poll", "reserve"]
-        .iter()
-        .any(|verb| method.starts_with(verb));
-    takes && (is_pool || method.contains("connection"))
-        || method.starts_with("borrow")
-        || method.starts_with("checkout") && is_pool
+    let begins = |verbs: &[&str]| verbs.iter().any(|verb| method.starts_with(verb));
+    let takes = begins(&["get", "take", "acquire", "obtain", "lease", "await", "poll", "reserve"]);
+    // A reader that waits for its connection's next message, or a pool's worker for its next task, is idle.
+    let is_for_work = ["task", "job", "work", "message", "event", "request"].iter().any(|part| method.contains(part));
+    !is_for_work && takes && (is_pool || method.contains("connection"))
+        || begins(&["borrow"])
+        || is_pool && begins(&["checkout"])
 }
 
 fn classify(frames: &[&Frame], state: State) -> Activity {
@@ -143,7 +145,7 @@ fn classify(frames: &[&Frame], state: State) -> Activity {
         _ if is_in(&["java.lang.Thread.sleep"]) => Activity::Sleeping,
         _ if !is_waiting && !is_listening(frames[0]) => Activity::Running,
         _ if !is_waiting || is_fetching_work(frames.iter().copied()) => Activity::Idle,
-        _ if call.iter().any(|frame| is_borrowing(frame)) => Activity::Resource,
+        _ if call.iter().any(|frame| is_borrowing(&frame.name)) => Activity::Resource,
         _ => WAITS.iter().find(|(_, parts)| is_in(parts)).map_or(Activity::Idle, |(activity, _)| *activity),
     }
 }

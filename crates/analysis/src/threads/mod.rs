@@ -15,6 +15,7 @@ use jheft_threaddump::{Dump, Dumps, State, Thread};
 use serde::{Serialize, Serializer};
 
 pub use activity::Activity;
+pub(crate) use activity::is_borrowing;
 use graph::WaitGraph;
 pub use locks::{ContendedLock, Deadlock};
 pub use pools::Pool;

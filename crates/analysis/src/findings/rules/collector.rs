@@ -102,7 +102,16 @@ fn explicit(case: &Case) -> Option<Finding> {
     let site = case.site(SYSTEM_GC).or_else(|| case.caller_of(&["java.lang.Runtime.gc", "java.lang.System.gc"]));
     let caller = site.as_ref().map(|site| format!(" in {}", site.name())).unwrap_or_default();
     let title = format!("{} from `System.gc`{caller} {}", counted(chosen.count, "collection"), chosen.paused());
-    let hypothesis = "Remove the call. If a library makes it, -XX:+ExplicitGCInvokesConcurrent shortens the pauses and -XX:+DisableExplicitGC ends them.";
+    let hypothesis = match &site {
+        Some(site) if site.stack.iter().any(|frame| frame == "java.nio.Bits.reserveMemory") => {
+            "Direct buffers are at their limit, so the JDK collects to free some. Reuse the buffers, or raise \
+             -XX:MaxDirectMemorySize. With -XX:+DisableExplicitGC the program would run out of memory."
+        }
+        _ => {
+            "Remove the call. If a library makes it, -XX:+ExplicitGCInvokesConcurrent shortens the pauses. \
+             -XX:+DisableExplicitGC ends them, but the JDK needs the call to free direct buffers."
+        }
+    };
     let is_fault = chosen.count >= 3 && (chosen.paused_share >= 0.01 || case.per_second(chosen.count as f64) >= 0.5)
         || chosen.paused_seconds >= 1.0;
     let finding = chosen.finding(case, title, hypothesis).fault_if(is_fault).at("The caller", site.as_ref());

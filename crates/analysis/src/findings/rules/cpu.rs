@@ -27,7 +27,8 @@ fn hot_spots(case: &Case) -> Vec<Finding> {
         let is_fault = is_fault(case, site);
         let is_notable =
             rank == 0 && site.samples >= FEWEST_SAMPLES / if site.is_application { 2 } else { 1 } && site.share >= 0.2;
-        (is_fault || is_notable).then(|| hot_spot(case, site).fault_if(is_fault))
+        let finding = (is_fault || is_notable).then(|| hot_spot(case, site).fault_if(is_fault))?;
+        Some(if case.barely_sampled.is_some() { finding.at_most_warning() } else { finding })
     });
     findings.collect()
 }
@@ -58,7 +59,9 @@ fn is_fault(case: &Case, site: &Site) -> bool {
 
 fn hot_spot(case: &Case, site: &Site) -> Finding {
     let cores = site.share * case.program_cores;
-    let title = format!("{} takes {} of the program's CPU{}", site.call(), percent(site.share), site.called_from());
+    let cpu = if case.barely_sampled.is_some() { "the sampled CPU" } else { "the program's CPU" };
+    let title = format!("{} takes {} of {cpu}{}", site.call(), percent(site.share), site.called_from());
+    let about = if case.barely_sampled.is_some() { "At most" } else { "About" };
     let hypothesis = site.hypothesis(
         "does more work than it must, or is called too often. Try a better algorithm, or keep its results.",
     );
@@ -67,7 +70,7 @@ fn hot_spot(case: &Case, site: &Site) -> Finding {
         case.used_cores().map(|used| format!(" The whole JVM used {used:.2}{of_cores} cores.")).unwrap_or_default();
     let finding = Finding::new(title, hypothesis, case.more_of(CPU, Some(site)))
         .costing(cores * case.seconds / case.worker_seconds, WORKER_TIME)
-        .fact(format!("About {cores:.2} cores, by {}.{whole}", counted(site.samples as usize, "sample")))
+        .fact(format!("{about} {cores:.2} cores, by {}.{whole}", counted(site.samples as usize, "sample")))
         .at("Heaviest stack", site);
     // Without a cause of its own, it is what allocates there that explains it.
     if site.cause.is_some() { finding.explaining_nearby(&["allocation-pressure", "exception-storm"]) } else { finding }

@@ -5,7 +5,7 @@ use crate::findings::recorded::Wanted;
 use crate::findings::retainers::holder;
 use crate::findings::sites::{Site, allocated_in, tally};
 use crate::findings::words::{bytes, code, counted, number, time};
-use crate::gc::live_points;
+use crate::gc::{live_points, use_after};
 use crate::heap::Retainer;
 use crate::trend::Trend;
 use crate::weights::ProfileKind;
@@ -14,11 +14,12 @@ pub(super) const HEAP_LEAK: Rule = Rule {
     name: "heap-leak",
     about: "A heap that is fuller after each collection, with the method that allocates the survivors and, given a heap \
             dump, what retains them. A warning from 8 MiB of steady growth. Young collections leave old garbage too, so \
-            with only those it takes a heap dump, half of all that is allocated surviving, or a heap that is half full.",
+            with only those it takes a heap dump, half of all that is allocated surviving, or a heap that is half full. \
+            Growth by a quarter of the heap that only its limit ended is a warning too.",
     reads: &[("OldObjectSample", &["object.type", "root.description", "root.system"])],
     profiles: &[SURVIVORS],
     peers: &["IncreasingLiveSet"],
-    check: |case| one(Growth::of(case).map(|growth| finding(case, &growth))),
+    check: |case| one(Growth::steady(case).or_else(|| Growth::to_the_limit(case)).map(|growth| finding(case, &growth))),
 };
 
 const SURVIVORS: Wanted = Wanted::profile(ProfileKind::Live).weighed_by("samples");
@@ -33,12 +34,16 @@ struct Growth<'a> {
     is_proven: bool,
     /// Collections were still coming when the recording ended.
     goes_on: bool,
+    /// It stopped because the heap was full.
+    has_filled: bool,
+    /// Bytes a second, over the second half of the time.
+    lately: f64,
     /// What holds much of it in a heap dump.
     retainer: Option<&'a Retainer>,
 }
 
 impl<'a> Growth<'a> {
-    fn of(case: &'a Case) -> Option<Self> {
+    fn steady(case: &'a Case) -> Option<Self> {
         let (points, is_whole_heap) = live_points(&case.collections);
         let trend = Trend::of(&points).filter(|trend| trend.growth() >= 4.0 * MIB)?;
         let &[.., before_last, last] = points.as_slice() else { return None };
@@ -54,6 +59,8 @@ impl<'a> Growth<'a> {
         let old = case.collections.iter().rfind(|it| !it.old.is_empty()).map(|it| it.start_nanos);
         let was_old_collected =
             old.is_some_and(|at| at > case.span.start.midpoint(case.span.end) && at < before_last.0);
+        let middle = points.iter().rfind(|it| it.0 <= points[0].0.midpoint(last.0))?;
+        let lately = (last.1 - middle.1) / (last.0.saturating_sub(middle.0) as f64 / 1e9);
         let is_proven = is_whole_heap || retainer.is_some() || was_old_collected;
         (trend.is_steady && !has_long_stopped || retainer.is_some()).then_some(Self {
             trend,
@@ -61,7 +68,30 @@ impl<'a> Growth<'a> {
             is_whole_heap,
             is_proven,
             goes_on,
+            has_filled: false,
+            lately,
             retainer,
+        })
+    }
+
+    /// A leak that has filled the heap grows no more, and most collections come after that.
+    fn to_the_limit(case: &'a Case) -> Option<Self> {
+        let (points, limit) = (case.collections.iter().filter_map(use_after).collect::<Vec<_>>(), case.heap_limit()?);
+        let trend = Trend::of(&points).filter(|trend| trend.growth() >= limit / 4.0)?;
+        let last_quarter = case.span.start.midpoint(case.span.end).midpoint(case.span.end);
+        let late = || case.collections.iter().filter(|it| it.start_nanos >= last_quarter);
+        let paused = late().map(|it| it.pause_nanos as f64 / 1e9).sum::<f64>() / (case.seconds / 4.0);
+        // Some collectors keep a third of the heap for new objects, and some never pause.
+        let struggles = trend.last >= 0.9 * limit || trend.last >= 0.7 * limit && paused >= 0.1;
+        (struggles && late().any(|it| !it.old.is_empty() || it.young.is_empty())).then_some(Self {
+            trend,
+            collections: points.len(),
+            is_whole_heap: false,
+            is_proven: false,
+            goes_on: true,
+            has_filled: true,
+            lately: 0.0,
+            retainer: None,
         })
     }
 
@@ -73,7 +103,9 @@ impl<'a> Growth<'a> {
         let (trend, limit) = (&self.trend, case.heap_limit());
         let is_large = trend.growth() >= (8.0 * MIB).max(trend.first / 10.0)
             && limit.is_none_or(|limit| self.seconds_until(limit) < WEEK_SECONDS);
-        let survives = case.allocation_rate().is_some_and(|allocated| trend.per_second >= allocated / 2.0);
+        // All survives while a cache fills, and only what it drops late after that.
+        let survives =
+            case.allocation_rate().is_some_and(|allocated| trend.per_second.min(self.lately) >= allocated / 2.0);
         // Loading data looks the same for as long as it lasts.
         let is_likely = self.goes_on && (survives || limit.is_some_and(|limit| trend.last >= limit / 2.0));
         self.retainer.is_some() || is_large && (self.is_proven || is_likely)
@@ -87,15 +119,23 @@ fn survivor_site(case: &Case, class: Option<&str>) -> Option<Site> {
 }
 
 fn finding(case: &Case, growth: &Growth) -> Finding {
-    let &Growth { ref trend, collections, is_whole_heap, is_proven, retainer, .. } = growth;
+    let &Growth { ref trend, collections, is_whole_heap, is_proven, has_filled, retainer, .. } = growth;
     let samples = case.events("OldObjectSample");
     let classes = tally(samples.iter().map(|it| (it.text("object.type"), 1.0)));
     let site = survivor_site(case, classes.first().map(|(class, _)| *class));
     let kept = retainer.map(|it| format!(", kept by {}", holder(case, it))).unwrap_or_default();
     let (first, last, rate) = (bytes(trend.first), bytes(trend.last), bytes(trend.per_second));
-    let verdict = if is_proven { "leaks" } else { "may leak" };
-    let title =
-        format!("The heap {verdict} {rate} a second, from {first} to {last}{}{kept}", allocated_in(site.as_ref()));
+    let verdict = match (is_proven, has_filled) {
+        (true, _) => format!("leaks {rate} a second,"),
+        (_, true) => "may leak: it filled up".into(),
+        _ => format!("may leak {rate} a second,"),
+    };
+    let title = format!("The heap {verdict} from {first} to {last}{}{kept}", allocated_in(site.as_ref()));
+    let doubt = if has_filled {
+        "Data that is meant to stay looks the same"
+    } else {
+        "Young collections leave old garbage too"
+    };
     let hypothesis = if retainer.is_some() {
         "Objects are added there and never removed. Bound it, expire its entries, or remove them when they are done with."
     } else {
@@ -112,8 +152,8 @@ fn finding(case: &Case, growth: &Growth) -> Finding {
         .costing(trend.growth() / trend.last, "the live heap")
         .fault_if(growth.is_fault(case))
         .fact(format!("By the heap's use after {}.", counted(collections, kind)))
-        .facts((!is_proven).then(|| "Young collections leave old garbage too, so a heap dump must confirm it.".into()))
-        .facts(case.heap_limit().map(reaches))
+        .facts((!is_proven).then(|| format!("{doubt}, so a heap dump must confirm it.")))
+        .facts(case.heap_limit().filter(|_| !has_filled).map(reaches))
         .facts(root.map(|root| format!("A survivor's root: {}.", code(root))))
         .table("Sampled survivors", ["Class", "Samples"], rows)
         .at("Where survivors were allocated", site.as_ref())
@@ -134,14 +174,15 @@ mod tests {
     use crate::findings::recorded::Recorded;
     use crate::gc::{Collection, Totals};
 
-    /// For 20 seconds, a collection each second finds that all 10 MiB since the last have survived.
-    fn severity_after(seconds: i64) -> Option<Severity> {
+    /// For 20 seconds, a collection each second follows 10 MiB of allocation.
+    fn severity_after(seconds: i64, mebibytes_at: fn(i64) -> i64) -> Option<Severity> {
         let mut recorded = Recorded::default();
         (recorded.seconds, recorded.span) = (seconds as f64, 0..seconds * 1_000_000_000);
         recorded.gc = Some(Totals { allocated_bytes_per_second: Some(10.0 * MIB), ..Totals::default() });
         for second in 1..=20 {
             let mut collection = Collection::default();
-            (collection.start_nanos, collection.heap_after_bytes) = (second * 1_000_000_000, Some(second * (10 << 20)));
+            (collection.start_nanos, collection.heap_after_bytes) =
+                (second * 1_000_000_000, Some(mebibytes_at(second) << 20));
             recorded.collections.push(collection);
         }
         let code = recorded.code(&[]);
@@ -150,6 +191,12 @@ mod tests {
 
     #[test]
     fn growth_that_has_ended_is_no_warning() {
-        assert_eq!([21, 25, 40].map(severity_after), [Some(Severity::Warning), Some(Severity::Info), None]);
+        let severities = [21, 25, 40].map(|seconds| severity_after(seconds, |second| second * 10));
+        assert_eq!(severities, [Some(Severity::Warning), Some(Severity::Info), None]);
+    }
+
+    #[test]
+    fn a_cache_that_has_filled_is_no_warning() {
+        assert_eq!(severity_after(21, |second| second.min(12) * 7 + second * 3), Some(Severity::Info));
     }
 }

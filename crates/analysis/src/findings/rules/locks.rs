@@ -1,4 +1,4 @@
-use super::{RULE, Rule, deadlock, pinning};
+use super::{RULE, Rule, deadlock, pinning, pool_wait};
 use crate::findings::case::{CPU, Case, Dumps, IO, LOCK, WORKER_TIME};
 use crate::findings::code::{source_method, without_line};
 use crate::findings::finding::{Finding, Severity};
@@ -21,6 +21,7 @@ pub(super) const RULES: &[Rule] = &[
         check: contention,
         ..RULE
     },
+    pool_wait::POOL_WAIT,
 ];
 
 const SLEEPS: Wanted = Wanted::events("jdk.ThreadSleep").weighed_by("duration");
@@ -76,7 +77,7 @@ fn holder<'a>(case: &Case, lock: &'a ContendedLock) -> Option<&'a str> {
 }
 
 /// A lock that is waited for is held most of the time, by code that sleeps, reads or computes close by.
-fn probable_holder(case: &Case, waiter: &Site) -> Option<(String, Site)> {
+fn probable_holder(case: &Case, waiter: &Site, owners: &[String]) -> Option<(String, Site)> {
     let is_close = |frame: &str| {
         [waiter.target(), class_of(&waiter.frame)].contains(&class_of(frame)) && !frame.starts_with("java.")
     };
@@ -84,8 +85,15 @@ fn probable_holder(case: &Case, waiter: &Site) -> Option<(String, Site)> {
     let inside = |frame: &str| is_close(frame) && !is_caller(frame);
     let sought = Sought::new(inside);
     let busy = [SLEEPS, IO, CPU].into_iter().flat_map(|wanted| case.sites_where(wanted, |stack| stack.has(&sought)));
+    // Samples have no threads. A monitor's events name its owners, and any lock's waits are about as long as its holds.
+    let may_hold = |site: &Site| match (site.threads.as_slice(), owners) {
+        ([], _) => true,
+        (_, []) => site.mean_seconds() <= 10.0 * waiter.mean_seconds() && !site.frame.ends_with(".main"),
+        (threads, owners) => threads.iter().any(|(name, _)| owners.contains(name)),
+    };
     // What takes more than the whole time runs in several threads at once, so not under the lock.
     let site = busy
+        .filter(may_hold)
         .filter(|it| (0.1..1.1).contains(&case.per_second(it.seconds())))
         .max_by(|a, b| a.amount.total_cmp(&b.amount))?;
     Some((site.stack.iter().rfind(|frame| inside(frame))?.clone(), site))
@@ -99,8 +107,10 @@ fn by_events(case: &Case, site: &Site, others: &[&Site], share: f64) -> Finding 
             .is_some_and(|at| at == site.frame || others.iter().any(|it| it.frame == at))
     };
     let dumped = locks.filter(|lock| lock.class == site.target() && !lock.owner_stack.is_empty()).find(waits_there);
+    let owners = case.sites(OWNERS).into_iter().filter(|it| it.frame == site.frame).flat_map(|it| it.targets);
+    let owners: Vec<_> = owners.map(|(owner, _)| owner).filter(|owner| owner != NO_TARGET).collect();
     let must_guess = dumped.is_none() && !site.target().contains("Semaphore");
-    let guessed = must_guess.then(|| probable_holder(case, site)).flatten();
+    let guessed = must_guess.then(|| probable_holder(case, site, &owners)).flatten();
     let (held, held_in) = match (dumped.and_then(|lock| holder(case, lock)), &guessed) {
         (Some(holder), _) => (format!(", held in {}", method(holder)), Some(holder)),
         (None, Some((holder, busy))) if *holder == site.frame && busy.frame != site.frame => {
@@ -120,8 +130,6 @@ fn by_events(case: &Case, site: &Site, others: &[&Site], share: f64) -> Finding 
         }
         None => format!("Threads queue for one lock. {ADVICE} `jheft dump threads` shows who holds it."),
     };
-    let owners = case.sites(OWNERS).into_iter().filter(|it| it.frame == site.frame).flat_map(|it| it.targets);
-    let owners: Vec<_> = owners.map(|(owner, _)| owner).filter(|owner| owner != NO_TARGET).collect();
     let (waits, threads) = (counted(site.samples as usize, "wait"), site.threads.iter().map(|(name, _)| name));
     let mut finding = Finding::new(title, hypothesis, case.more_of(LOCK, Some(site)))
         .costing(share, WORKER_TIME)

@@ -16,6 +16,7 @@ mod native_leak;
 mod options;
 mod pauses;
 mod pinning;
+mod pool_wait;
 mod safepoints;
 mod threads;
 
