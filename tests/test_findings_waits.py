@@ -1,6 +1,7 @@
 """In a program whose threads wait for a lock, a peer or a disk, the first finding says where."""
 
 import pytest
+from support.command import jheft
 from support.faults import (
     Program,
     assert_first_finding,
@@ -9,6 +10,7 @@ from support.faults import (
     record_side_by_side,
     report,
 )
+from support.tools import tool
 
 NO_THREAD_DUMP = {"profile": "A wait that never ends leaves no event, and dumps come every 60 s."}
 TOO_SHORT = dict.fromkeys(["default", "profile"], "Each wait is under the threshold.")
@@ -72,3 +74,19 @@ def test_a_thread_that_never_owns_the_lock_is_not_guessed_to_hold_it(lab):
     found = finding(report(lab.record(21, "Turnstile", "profile", seconds=2)), "lock-contention")
     assert found["method"] == "Turnstile.pass"
     assert "blink" not in str(found)
+
+
+@pytest.mark.parametrize(
+    ("program", "rule", "method"),
+    [
+        ("hotel.FrontDesk", "pool-wait", "hotel.Database.getConnection"),
+        ("Exchange", "slow-socket-io", "Exchange.quote"),
+    ],
+)
+def test_wall_clock_samples_show_the_wait(lab, program, rule, method):
+    file = lab.new_file("wall.jfr")
+    engine = ["--engine", "async", "--event", "wall", "--lib", tool("libasyncProfiler.so")]
+    with lab.running(21, program) as jvm:
+        jheft("record", jvm.pid, *engine, "--duration", "2s", "-o", file)
+    first = report(file)["findings"][0]
+    assert (first["rule"], first["method"]) == (rule, method)

@@ -76,6 +76,17 @@ impl<'a> Stack<'a> {
         self.code.iter().rev().map(move |id| names[id.index()].name.as_str())
     }
 
+    /// The same, without native code.
+    pub fn methods(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let names = self.names;
+        self.code
+            .iter()
+            .rev()
+            .map(move |id| &names[id.index()])
+            .filter(|it| it.class_length > 0)
+            .map(|it| it.name.as_str())
+    }
+
     pub fn has(&self, sought: &Sought) -> bool {
         let (address, answers) = &mut *sought.answers.borrow_mut();
         if *address != self.names.as_ptr().addr() {

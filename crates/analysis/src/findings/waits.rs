@@ -91,7 +91,11 @@ pub(crate) fn contended_nanos(recorded: &Recorded) -> f64 {
 
 /// Of a thread dump's stack.
 pub(super) fn is_in_socket_call(frames: &[String]) -> bool {
-    innermost(frames, 6).iter().any(|frame| SOCKETS.iter().any(|start| frame.starts_with(start)))
+    innermost(frames, 6).iter().any(|frame| is_socket(frame))
+}
+
+fn is_socket(frame: &str) -> bool {
+    SOCKETS.iter().any(|start| frame.starts_with(start))
 }
 
 /// Of a thread dump's stack in a socket call, with the method that is blamed for it.
@@ -127,23 +131,39 @@ fn socket_sites(case: &Case) -> Vec<Site> {
     case.sites(HOSTS).into_iter().filter(|site| !is_idle(site)).collect()
 }
 
-/// Such a wait is one on a queue or a condition, as an idle thread's is. Only the names of its callers tell them apart.
-fn pool_sites(case: &Case) -> Vec<(Site, Wanted)> {
-    let is_lock = Sought::parts(&["Semaphore.", "Lock.lock", "ThreadPoolExecutor.getTask"]);
-    // A pool of threads may have a `take` too.
+/// Of frames from the leaf. Such a wait is one on a queue or a condition, as an idle thread's is, so only the names of
+/// its callers tell them apart. A pool of threads may have a `take` too.
+pub(super) fn surely_borrows<'a>(frames: impl Iterator<Item = &'a str>) -> bool {
     let is_vague = |frame: &str| {
         [".take", ".poll", ".await"].iter().any(|it| frame.ends_with(it)) && !frame.contains("Connection")
     };
+    frames.skip_while(|frame| !jheft_profile::is_site(frame)).take(2).any(|it| is_borrowing(it) && !is_vague(it))
+}
+
+fn pool_sites(case: &Case) -> Vec<(Site, Wanted)> {
+    let is_lock = Sought::parts(&["Semaphore.", "Lock.lock", "ThreadPoolExecutor.getTask"]);
     let borrows = |stack: &Stack| {
-        stack
-            .frames()
-            .skip_while(|frame| !jheft_profile::is_site(frame))
-            .take(2)
-            .any(|it| is_borrowing(it) && !is_vague(it))
-            && !stack.has(&is_lock)
+        let is_waiting =
+            stack.methods().next().is_some_and(|leaf| leaf.ends_with(".park") || leaf.contains("Object.wait"));
+        is_waiting && surely_borrows(stack.methods()) && !stack.has(&is_lock)
     };
-    let sites = PAUSES.into_iter().flat_map(|it| case.sites_where(it, borrows).into_iter().map(move |site| (site, it)));
-    sites.filter(|(site, _)| site.threads.len() > 1 && site.mean_seconds() < LONGEST_BORROW_SECONDS).collect()
+    let sites = |wanted| case.sites_where(wanted, borrows).into_iter().map(move |site| (site, wanted));
+    let by_events = PAUSES.into_iter().flat_map(sites);
+    let by_events =
+        by_events.filter(|(site, _)| site.threads.len() > 1 && site.mean_seconds() < LONGEST_BORROW_SECONDS);
+    match by_events.collect::<Vec<_>>() {
+        // What takes more than the whole time is the wait of several threads.
+        none if none.is_empty() => sites(WALL).filter(|(site, _)| site.seconds() > 1.1 * case.seconds).collect(),
+        found => found,
+    }
+}
+
+/// By a wall-clock profiler, which records no I/O.
+pub(super) fn sampled_socket_site(case: &Case) -> Option<Site> {
+    let accept = Sought::parts(&["Socket.accept", "SocketChannelImpl.accept"]);
+    let is_reading = |stack: &Stack| stack.methods().take(6).any(is_socket) && !stack.has(&accept);
+    let sites = case.profile(IN_NATIVE).is_none().then(|| case.sites_where(WALL, is_reading))?;
+    sites.into_iter().find(|site| waits_for_answer(case, &site.frame, &site.stack))
 }
 
 fn file_sites(case: &Case) -> Vec<(Site, Wanted)> {

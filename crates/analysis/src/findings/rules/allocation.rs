@@ -57,15 +57,17 @@ fn finding(case: &Case, site: &Site, rate: f64, wanted: Wanted) -> Finding {
     let paused = if is_heap_small { 0.0 } else { case.paused_share() } * case.program_cores.max(1.0) * case.seconds
         / case.worker_seconds;
     let classes = site.targets.iter().take(3).map(|(class, amount)| [class.clone(), percent(amount / site.amount)]);
+    let by_heap = case.allocation_rate().filter(|&all| !case.is_partial && all > 2.0 * rate);
     let More(command, mut focus) = case.more_of(wanted, Some(site));
     focus.page = if wanted == ALLOC { "memory" } else { focus.page };
     Finding::new(title, hypothesis, More(command, focus))
         .costing(site.share * paused, WORKER_TIME)
         .fact(format!(
             "The JVM allocates {} a second, and GC pauses take {} of the time.",
-            bytes(rate),
+            bytes(by_heap.unwrap_or(rate)),
             percent(case.paused_share())
         ))
+        .facts(by_heap.map(|all| format!("Its allocation events show only {} of that.", percent(rate / all))))
         .facts(
             (wanted != ALLOC)
                 .then(|| format!("An estimate from the {} collections that its allocations started.", site.samples)),

@@ -1,10 +1,10 @@
 use super::{RULE, Rule, WORK_SYMPTOMS, one};
-use crate::findings::case::{Case, IO, WORKER_TIME};
+use crate::findings::case::{Case, IO, WALL, WORKER_TIME};
 use crate::findings::code::innermost;
 use crate::findings::finding::Finding;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::{Site, tally};
-use crate::findings::waits::{PORTS, is_in_socket_call, waits_for_answer};
+use crate::findings::waits::{PORTS, is_in_socket_call, sampled_socket_site, waits_for_answer};
 use crate::findings::words::{code, counted, listed, method, number, percent, time};
 
 pub(super) const RULES: &[Rule] = &[
@@ -19,7 +19,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         name: "slow-socket-io",
         about: "Time spent waiting for answers on sockets. A server that waits for its next request is left out. A warning \
-                from 20% of worker time, if a wait takes 10 ms on average.",
+                from 20% of worker time, if a wait takes 10 ms on average. Never one by wall-clock samples alone.",
         peers: &["SocketRead", "SocketWrite"],
         check: sockets,
         ..RULE
@@ -82,6 +82,9 @@ fn sockets(case: &Case) -> Vec<Finding> {
     if case.run.is_none() {
         return one(by_dump(case, hypothesis));
     }
+    if case.profile(IO).is_none() {
+        return one(by_samples(case, hypothesis));
+    }
     let ports = case.sites(PORTS);
     let findings = case.waits.sockets.iter().enumerate().filter_map(|(rank, site)| {
         let share = site.seconds() / case.worker_seconds;
@@ -107,6 +110,16 @@ fn sockets(case: &Case) -> Vec<Finding> {
         (share >= SLOW || rank == 0 && share >= NOTABLE).then_some(finding)
     });
     findings.collect()
+}
+
+fn by_samples(case: &Case, hypothesis: &str) -> Option<Finding> {
+    let site = sampled_socket_site(case)?;
+    let share = site.seconds() / (case.program_cores * case.seconds + site.seconds()).max(case.worker_seconds);
+    let title = format!("{} waits {} of worker time on sockets{}", site.name(), percent(share), site.called_from());
+    let finding = Finding::new(title, hypothesis, case.more_of(WALL, Some(&site)))
+        .costing(share, WORKER_TIME)
+        .fact("Samples cannot tell a slow answer from a quiet connection. The JDK's recorder times each read.");
+    (share >= SLOW).then(|| finding.at("Heaviest stack", &site))
 }
 
 fn by_dump(case: &Case, hypothesis: &str) -> Option<Finding> {

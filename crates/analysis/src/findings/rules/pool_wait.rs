@@ -1,5 +1,5 @@
 use super::{RULE, Rule};
-use crate::findings::case::{Case, WORKER_TIME};
+use crate::findings::case::{Case, WALL, WORKER_TIME};
 use crate::findings::finding::Finding;
 use crate::findings::waits::PAUSES;
 use crate::findings::words::{counted, listed, percent, time};
@@ -26,7 +26,11 @@ fn pool_waits(case: &Case) -> Vec<Finding> {
         let finding = Finding::new(title, HYPOTHESIS, case.more_of(wanted, Some(site)))
             .costing(share, WORKER_TIME)
             .fault_if(share >= 0.2 && case.seconds >= 1.0 && site.samples >= 3)
-            .fact(format!("{waits} took {} in all, in {}.", time(waited), listed(threads)))
+            .fact(if wanted == WALL {
+                format!("About {}, by {}.", time(waited), counted(site.samples as usize, "sample"))
+            } else {
+                format!("{waits} took {} in all, in {}.", time(waited), listed(threads))
+            })
             .at("Waiting", site)
             .explaining_nearby(&["starved-pool", "stuck-thread"]);
         (share >= 0.05).then_some(finding)

@@ -5,7 +5,7 @@ use crate::findings::finding::Finding;
 use crate::findings::recorded::Wanted;
 use crate::findings::sites::tally;
 use crate::findings::vitals::YOUNG_SECONDS;
-use crate::findings::waits::{is_in_socket_call, waits_for_answer};
+use crate::findings::waits::{is_in_socket_call, surely_borrows, waits_for_answer};
 use crate::findings::words::{code, counted, listed, method, number};
 use crate::threads::{Activity, Pool, pool_name};
 use crate::trend::Trend;
@@ -70,8 +70,11 @@ fn starved_pool(case: &Case, dumps: &Dumps, pool: &Pool) -> Option<Finding> {
     let is_still = dumps.report.pools.iter().any(|last| last.name == pool.name && last.blocked == last.threads.len());
     let is_lasting = pool.starved_in > 1 && pool.starved_in * 2 > taken || dumps.is_given && taken == 1;
     let stands_still = !dumps.is_given && is_still && activity != Activity::Lock && case.program_cores < 0.1;
-    // Threads that wait for a signal to start or to stop look the same.
-    let may_be_idle = activity == Activity::Handover && !dumps.is_given;
+    // Threads that wait for a signal to start or to stop, or for a task, look the same.
+    let is_vague = activity == Activity::Resource
+        && !pool.blocked_stack.iter().any(|frame| frame.contains("Semaphore."))
+        && !surely_borrows(pool.blocked_stack.iter().map(|frame| without_line(frame)));
+    let may_be_idle = (activity == Activity::Handover || is_vague) && !dumps.is_given;
     let is_fault = (is_lasting || stands_still) && (size > 1 || activity != Activity::Lock) && !may_be_idle;
     let (all, are) = if size == 1 { ("The one thread".into(), "is") } else { (format!("All {size} threads"), "are") };
     let title = format!("{all} of pool {} {are} {} in {}", code(&pool.name), activity.describe(), method(site));
