@@ -41,6 +41,7 @@ SLEEPERS = cases(
     Program("geo.routing.Dispatcher", "slow-socket-io", "Geocoder.locate", jdks=(17, 25, 8)),
     Program("Exchange", "slow-socket-io", "Exchange.quote", jdks=(21, 11, 17)),
     Program("hotel.FrontDesk", "pool-wait", "Database.getConnection", "checkIn", jdks=(8, 17, 25)),
+    Program("loom.Weather", "slow-socket-io", "Weather.forecast", "HttpClient", jdks=(21, 25, 25)),
     Program("loom.Kiosk", "pinned-virtual-thread", "Kiosk$Session.renew", jdks=(21, 21, 21)),
 )
 WRITERS = cases(

@@ -168,6 +168,14 @@ fn no_thread_dump(case: &Case, recordings: &Recordings) -> Option<Caveat> {
         .then(|| Caveat::new("no-thread-dump", title, "If it hangs, give the files of `jheft dump threads` as well."))
 }
 
+fn virtual_threads(case: &Case) -> Option<Caveat> {
+    let mut frames = case.profiles.iter().flat_map(|(_, weighed)| weighed.profile.frames());
+    let title =
+        "The JDK records no event when a virtual thread parks, so their waits for locks, pools and futures are unknown";
+    (!case.dumps.iter().any(|it| it.is_given) && frames.any(|it| it.name.starts_with("java.lang.VirtualThread.")))
+        .then(|| Caveat::new("virtual-threads", title, "Give the files of `jheft dump threads` as well."))
+}
+
 /// The compiler keeps exact places only at safepoints, so an inlined loop is charged to the code around it.
 fn inexact_frames(case: &Case, findings: &[Finding]) -> Option<Caveat> {
     // Other profilers switch the option on themselves, and record no heap configuration.
@@ -202,9 +210,9 @@ pub(super) fn of(case: &Case, recordings: Option<&Recordings>, findings: &[Findi
             [inexact_frames(case, findings), heavy_recording(recordings), truncated_stacks(case)].into_iter().flatten(),
         );
         caveats.extend(lost_events(case).into_iter().chain(events_off(recordings)));
-        caveats.extend(
-            no_thread_dump(case, recordings).filter(|_| findings.iter().all(|it| it.severity == Severity::Info)),
-        );
+        if findings.iter().all(|it| it.severity == Severity::Info) {
+            caveats.extend(virtual_threads(case).or_else(|| no_thread_dump(case, recordings)));
+        }
     } else if case.dumps.iter().any(|dumps| dumps.report.dumps.len() == 1) {
         let advice = "Take three, some seconds apart: `jheft dump threads` does.";
         caveats.push(Caveat::new("few-samples", "One thread dump shows one moment, which may not be typical", advice));

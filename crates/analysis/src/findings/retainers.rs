@@ -25,6 +25,7 @@ pub(super) fn holder(case: &Case, retainer: &Retainer) -> String {
     let local = steps().find_map(|step| step.local_in.as_deref());
     match (steps().find(is_ours), local) {
         (None, Some(frame)) => format!("a local variable in {}", method(frame)),
+        (None, None) if steps().any(|step| step.class.ends_with("ThreadLocalMap")) => "a `ThreadLocal`".into(),
         (step, _) => step
             .or(steps().next())
             .map_or(class(&retainer.class), |step| code(&step_text(step, simple_name(&step.class)))),

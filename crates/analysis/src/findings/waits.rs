@@ -11,10 +11,8 @@ use crate::threads::is_borrowing;
 pub(super) const HOSTS: Wanted = IO.with_target("host|address");
 pub(super) const PATHS: Wanted = IO.with_target("path");
 pub(super) const PORTS: Wanted = IO.with_target("port");
-pub(super) const PAUSES: [Wanted; 2] = [
-    Wanted::events("jdk.ThreadPark").weighed_by("duration"),
-    Wanted::events("jdk.JavaMonitorWait").weighed_by("duration"),
-];
+const PARKS: Wanted = Wanted::events("jdk.ThreadPark").weighed_by("duration");
+pub(super) const PAUSES: [Wanted; 2] = [PARKS, Wanted::events("jdk.JavaMonitorWait").weighed_by("duration")];
 /// From here on, systems give out ports to the connecting side.
 const FIRST_CLIENT_PORT: u32 = 32_768;
 /// A read that takes longer than this on average waits for the next message, not for an answer.
@@ -35,6 +33,13 @@ const NO_WORK: [&str; 8] = [
 ];
 const SOCKETS: [&str; 5] =
     ["java.net.Socket", "sun.nio.ch.Socket", "sun.nio.ch.NioSocketImpl", "sun.nio.ch.Net.poll", "sun.security.ssl."];
+/// Clients that leave the socket to a thread of their own, and park the caller until the answer is there.
+const REMOTE_CALLS: [&str; 4] = [
+    "jdk.internal.net.http.HttpClientImpl.send",
+    "io.grpc.stub.ClientCalls.blockingUnaryCall",
+    "Futures.awaitOrCancel",
+    "kafka.clients.producer.internals.FutureRecordMetadata.get",
+];
 const FILES: [&str; 8] = [
     "java.io.FileInputStream.",
     "java.io.FileOutputStream.",
@@ -52,14 +57,14 @@ const SERVING: &[&str] = &[
     "handleconnection", "handleclient", "keepalive", "heartbeat", "subscri", "receiver", "readerthread", "readloop", "mainloop", "processor.read", "inputbuffer.",
 ];
 
-/// The sites where work is held up, heaviest first.
+/// The sites where work is held up, heaviest first. Where several profiles may show one, each comes with its own.
 #[derive(Default)]
 pub(super) struct Waits {
     pub locks: Vec<Site>,
-    pub sockets: Vec<Site>,
-    /// Each with the profile that shows most of it: thresholds hide short calls from events, but not from samples.
+    pub sockets: Vec<(Site, Wanted)>,
+    /// Thresholds hide short calls from events, but not from samples.
     pub files: Vec<(Site, Wanted)>,
-    /// For a pool's connection or other object, each with the events that show it.
+    /// For a pool's connection or other object.
     pub pools: Vec<(Site, Wanted)>,
     pub seconds: f64,
 }
@@ -69,8 +74,8 @@ impl Waits {
         let (locks, sockets, files) =
             (case.sites_where(LOCK, is_contention(case.stacks(LOCK))), socket_sites(case), file_sites(case));
         let pools = pool_sites(case);
-        let others = files.iter().chain(&pools).map(|(site, _)| site);
-        let seconds = locks.iter().chain(&sockets).chain(others).map(Site::seconds).sum();
+        let others = sockets.iter().chain(&files).chain(&pools).map(|(site, _)| site);
+        let seconds = locks.iter().chain(others).map(Site::seconds).sum();
         Self { locks, sockets, files, pools, seconds }
     }
 }
@@ -111,7 +116,7 @@ fn is_serving(method: &str) -> bool {
 }
 
 /// The sites that wait for an answer on a socket.
-fn socket_sites(case: &Case) -> Vec<Site> {
+fn socket_sites(case: &Case) -> Vec<(Site, Wanted)> {
     let accept = Sought::parts(&["Net.accept", "socketAccept", "Impl.accept0"]);
     let accepting = case.sites_where(IN_NATIVE, |stack| stack.has(&accept));
     let ports = case.sites(PORTS);
@@ -128,7 +133,13 @@ fn socket_sites(case: &Case) -> Vec<Site> {
         let is_jdks = !jheft_profile::is_site(&site.frame);
         is_jdks || site.mean_seconds() > LONGEST_ANSWER_SECONDS || is_server && !is_to_a_service
     };
-    case.sites(HOSTS).into_iter().filter(|site| !is_idle(site)).collect()
+    let reading = case.sites(HOSTS).into_iter().filter(|site| !is_idle(site)).map(|site| (site, IO));
+    let remote = Sought::parts(&REMOTE_CALLS);
+    let parked = case.sites_where(PARKS, |stack| stack.has(&remote));
+    let parked = parked.into_iter().filter(|site| site.mean_seconds() <= LONGEST_ANSWER_SECONDS);
+    let mut sites: Vec<_> = reading.chain(parked.map(|site| (site, PARKS))).collect();
+    sites.sort_by(|a, b| b.0.amount.total_cmp(&a.0.amount));
+    sites
 }
 
 /// Of frames from the leaf. Such a wait is one on a queue or a condition, as an idle thread's is, so only the names of

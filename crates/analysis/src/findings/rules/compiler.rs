@@ -22,7 +22,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "deoptimization",
-        about: "One method whose compiled code is thrown away or left again and again: 100 times, and ten a second. A warning from 100 a second.",
+        about: "One method whose compiled code is thrown away or left again and again: 100 times, and ten a second. A warning from 100 a second, if it goes on for half of the time.",
         reads: &[("Deoptimization", &["method", "reason"])],
         check: |case| one(deoptimization(case)),
         ..RULE
@@ -76,7 +76,12 @@ fn deoptimization(case: &Case) -> Option<Finding> {
     let (name, rate) = (signature.split('(').next().unwrap_or(signature), case.per_second(count));
     let title = format!("{} is deoptimised {} times a second, for {}", method(name), number(rate), code(reason));
     let hypothesis = "The compiler keeps assuming something that turns out wrong, and the method falls back to the interpreter. Split off the rare path, or give it fewer types to see.";
-    let finding = Finding::new(title, hypothesis, case.more_events("Deoptimization")).fault_if(rate >= 100.0);
+    // When code is thrown away, each of thousands of waiting threads leaves it once, in one burst.
+    let own = case.events("Deoptimization").iter().filter(|it| it.text("method") == signature);
+    let tenths =
+        tally(own.map(|it| ((it.time.saturating_sub(case.span.start) as f64 / 1e8 / case.seconds) as i64, 1.0)));
+    let finding = Finding::new(title, hypothesis, case.more_events("Deoptimization"))
+        .fault_if(rate >= 100.0 && tenths.len() >= 5);
     Some(finding.blaming(Some(name)).fact(format!("{} in all.", times(count as usize))))
 }
 

@@ -18,7 +18,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         name: "slow-socket-io",
-        about: "Time spent waiting for answers on sockets. A server that waits for its next request is left out. A warning \
+        about: "Time spent waiting for answers on sockets, or in a blocking call of `HttpClient`, gRPC, Lettuce or a Kafka producer. A server that waits for its next request is left out. A warning \
                 from 20% of worker time, if a wait takes 10 ms on average. Never one by wall-clock samples alone.",
         peers: &["SocketRead", "SocketWrite"],
         check: sockets,
@@ -82,29 +82,27 @@ fn sockets(case: &Case) -> Vec<Finding> {
     if case.run.is_none() {
         return one(by_dump(case, hypothesis));
     }
-    if case.profile(IO).is_none() {
+    if case.profile(IO).is_none() && case.waits.sockets.is_empty() {
         return one(by_samples(case, hypothesis));
     }
     let ports = case.sites(PORTS);
-    let findings = case.waits.sockets.iter().enumerate().filter_map(|(rank, site)| {
+    let findings = case.waits.sockets.iter().enumerate().filter_map(|(rank, &(ref site, wanted))| {
         let share = site.seconds() / case.worker_seconds;
         let port =
             ports.iter().find(|it| it.frame == site.frame).map(|it| format!(":{}", it.target())).unwrap_or_default();
-        let title = format!(
-            "{} waits {} of worker time for {}{}",
-            site.name(),
-            percent(share),
-            code(&format!("{}{port}", site.target())),
-            site.called_from()
-        );
-        let mut finding = Finding::new(title, hypothesis, case.more_of(IO, Some(site)))
+        let (waiter, peer) = match wanted {
+            IO => (site.name(), code(&format!("{}{port}", site.target()))),
+            _ => (site.call(), "answers".into()),
+        };
+        let title = format!("{waiter} waits {} of worker time for {peer}{}", percent(share), site.called_from());
+        let mut finding = Finding::new(title, hypothesis, case.more_of(wanted, Some(site)))
             .costing(share, WORKER_TIME)
             .fault_if(share >= SLOW && site.samples >= 3 && site.mean_seconds() >= 0.01)
             .fact(calls(site))
             .at("Heaviest stack", site)
             .explaining_nearby(WORK_SYMPTOMS);
         // The other side may be this JVM, in which case its other findings are why it is slow.
-        if ["localhost", "127.0.0.1", "0:0:0:0:0:0:0:1"].contains(&site.target()) {
+        if wanted != IO || ["localhost", "127.0.0.1", "0:0:0:0:0:0:0:1"].contains(&site.target()) {
             finding = finding.at_most_warning().weighing(share * NOTABLE);
         }
         (share >= SLOW || rank == 0 && share >= NOTABLE).then_some(finding)
