@@ -68,12 +68,12 @@ def test_the_way_of_saving_changes_nothing(saved, way):
     ["2026-03-01T12:00:00.1Z ", "shop-1  | ", "Mar 01 12:00:00 host java[8]: ", "[12:00:00] "],
 )
 def test_a_logs_prefix_does_not_become_a_frame(saved, prefix):
-    stacks = textwrap.indent("main;work 3\nmain 2\n", prefix)
+    stacks = textwrap.indent("[main tid=1];work 3\nmain 2\n", prefix)
     assert_refused(attempt("flame", saved(stacks), "--format", "svg"), "stacks.txt", "log's")
 
 
 def test_a_thread_may_have_a_time_in_its_name(saved):
-    stacks = "[job 12:00:00 tid=5];work 3\n"
+    stacks = "[job 12:00:00 tid=5];work 3\n[job 12:00:00];main;non-virtual thunk to Foo 3\n"
     assert flame(saved(stacks)) == Profile.parse(stacks)
 
 

@@ -99,6 +99,7 @@ LOGGED = {
     "wrapper": each_line(lambda line: f"INFO   | jvm 1    | 2026/03/01 12:00:00 | {line}"),
     "Docker": each_line(lambda line: json.dumps({"log": line, "stream": "stdout"}) + "\n"),
     "lines between": each_line(lambda line: f'{line}12:00:00 INFO - "GET /cart" 200 (3 ms)\n'),
+    "another program's frames": each_line(lambda line: f"{line}web |     at /app/a.js:10:5\n"),
     "empty lines between": each_line(lambda line: f"{line}\n"),
     "newest first": lambda text: "\n".join(reversed(text.splitlines())).encode(),
 }
@@ -166,6 +167,16 @@ def test_a_dump_pasted_without_its_banner_is_a_dump_of_its_own(jvms, tmp_path):
     (tmp_path / "both").write_text(text + text[text.index('"main"') :])
     first, second = report(tmp_path / "both")["dumps"]
     assert first["threads"] == second["threads"]
+
+
+def test_a_cut_dump_and_a_wrapped_one_cost_no_other(jvms, tmp_path):
+    folder = jams(jvms, 25)
+    text, plain = (folder / "jstack").read_text(), (folder / "plain").read_text()
+    parts = [text[: text.index('"ann"')], text, plain, wrapped(80)(text).decode()]
+    (tmp_path / "log").write_text("".join(parts))
+    outcome = jheft("threads", tmp_path / "log", "--json")
+    assert len(json.loads(outcome.stdout)["dumps"]) == 4
+    assert "broken lines" in outcome.stderr
 
 
 def test_a_logged_exception_is_no_part_of_a_stack(jvms, tmp_path):

@@ -16,9 +16,11 @@ use crate::weights::{ProfileRequest, Weighed};
 const GLANCE: usize = 1 << 20;
 /// So many lines may come before the first stack.
 const MESSAGES: usize = 10;
-/// A time of day or Compose's bar, with more of the first frame after it. Frames have spaces, so its end is unknown.
-static LOG_PREFIX: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^[^;]*(\d\d:\d\d:\d\d\S*| \|) [^;]*[^;\]](;| \d+$)").expect("a valid pattern"));
+/// Before any bracket, a time of day or Compose's bar; or a time in brackets. Frames have spaces, so its end is unknown.
+static LOG_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^([^;\[]*(\d\d:\d\d:\d\d[^\s;]*| \|)|\[[^;\]]*\d\d:\d\d:\d\d[^;\]]*\]) [^\d]")
+        .expect("a valid pattern")
+});
 
 pub struct CollapsedStacks(pub Inputs);
 

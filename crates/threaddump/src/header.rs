@@ -47,7 +47,7 @@ pub(crate) fn parse<'a>(line: &'a str) -> Option<Header<'a>> {
         return Some(named(close, header));
     }
     closes.find_map(|close| {
-        let tail = line[close + 1..].strip_prefix(' ')?;
+        let tail = line[close + 1..].strip_prefix(' ')?.trim_start();
         Some(named(close, hotspot(tail, open).or_else(|| management(tail, open))?))
     })
 }

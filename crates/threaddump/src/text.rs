@@ -9,7 +9,7 @@ use crate::draft::Draft;
 use crate::header::{self, Dialect, Header};
 use crate::lines::{self, after, leading_number};
 use crate::lock_line::{self, owner_in};
-use crate::model::{Dump, Dumps, Owner, State, Thread, WaitKind};
+use crate::model::{Dump, Dumps, Owner, State, WaitKind};
 
 const BANNER: &str = "Full thread dump";
 /// How many lines before a dump its time may stand.
@@ -71,31 +71,33 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &mut dyn
         passed(end);
         (line, has_end)
     });
-    read_lines(dumps, file, lines).or_else(|garbled| {
+    let is_mixed = read_lines(dumps, file, lines);
+    let forwards = dumps.all.split_off(before);
+    if forwards.iter().any(|dump| !dump.threads.is_empty()) && (is_mixed || !are_sound(dumps, &forwards)) {
         // Log viewers export the newest line first.
-        dumps.all.truncate(before);
         let lines = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').map(|line| (line.trim_ascii_end(), true));
-        let is_read = read_lines(dumps, file, lines).is_ok();
-        let has_stack = |thread: &Thread| dumps.frames(thread.stack).len() > 1;
-        let read = &dumps.all[before..];
-        if is_read
-            && read.iter().all(|it| it.broken_threads == 0)
-            && read.iter().flat_map(|it| &it.threads).any(has_stack)
-        {
+        if !read_lines(dumps, file, lines) && are_sound(dumps, &dumps.all[before..]) {
             return Ok(());
         }
         dumps.all.truncate(before);
-        Err(garbled)
-    })
+        let is_usable = |dump: &Dump| !dump.threads.is_empty() && dump.broken_threads <= 2.max(dump.threads.len() / 20);
+        if is_mixed {
+            return Err(Garbled::Mixed);
+        } else if !forwards.iter().any(is_usable) {
+            return Err(Garbled::Broken(forwards.iter().map(|dump| dump.broken_threads).sum()));
+        }
+    }
+    dumps.all.extend(forwards);
+    Ok(())
 }
 
-/// Takes each line with whether it has an end.
-fn read_lines<'a>(
-    dumps: &'a mut Dumps,
-    file: &'a str,
-    lines: impl Iterator<Item = (&'a [u8], bool)>,
-) -> Result<(), Garbled> {
-    let before = dumps.all.len();
+fn are_sound(dumps: &Dumps, read: &[Dump]) -> bool {
+    read.iter().all(|dump| dump.broken_threads == 0)
+        && read.iter().flat_map(|dump| &dump.threads).any(|thread| dumps.frames(thread.stack).len() > 1)
+}
+
+/// Takes each line with whether it has an end, and tells whether they are those of two JVMs.
+fn read_lines<'a>(dumps: &'a mut Dumps, file: &'a str, lines: impl Iterator<Item = (&'a [u8], bool)>) -> bool {
     let (recent, dump, draft, place, prefix, mounted, is_mixed) = Default::default();
     let mut reader = Reader { dumps, file, recent, dump, draft, place, prefix, mounted, is_mixed };
     let (banner, mut is_ragged) = (Finder::new(BANNER), false);
@@ -115,14 +117,7 @@ fn read_lines<'a>(
         reader.recent[0] = line;
     }
     reader.close_dump(is_ragged);
-    let read = reader.dumps.all[before..].iter();
-    let (broken, all) =
-        read.fold((0, 0), |(broken, all), dump| (broken + dump.broken_threads, all + dump.threads.len()));
-    match reader.is_mixed {
-        true => Err(Garbled::Mixed),
-        false if broken > 2.max(all / 20) => Err(Garbled::Broken(broken)),
-        false => Ok(()),
-    }
+    reader.is_mixed
 }
 
 impl Reader<'_> {
@@ -181,10 +176,13 @@ impl Reader<'_> {
         // Each JVM has one of that name, under any id.
         let identity = if &*thread.name == "VM Thread" { Some(u64::MAX) } else { thread.id };
         let is_again = self.dump.as_mut().zip(identity).is_some_and(|(dump, id)| !dump.ids.insert(id));
-        self.is_mixed |= is_again && self.dump.as_ref().is_some_and(|dump| dump.interrupts);
         // Where dumps have no banner, a thread that comes again begins the next.
-        let may_be_over =
-            |dump: &OpenDump| !dump.has_banner || dialect == Dialect::Plain || dump.has_end && tail.starts_with('#');
+        let may_be_over = |dump: &OpenDump| {
+            !dump.has_banner
+                || dialect == Dialect::Plain
+                || dump.has_end && (dialect != dump.dialect || tail.starts_with('#'))
+        };
+        self.is_mixed |= is_again && self.dump.as_ref().is_some_and(|dump| dump.interrupts && !may_be_over(dump));
         if self.dump.as_ref().is_none_or(|dump| is_again && may_be_over(dump)) {
             self.open_dump(&line[..prefix], false);
             self.dump.iter_mut().for_each(|dump| dump.ids.extend(identity));
@@ -332,5 +330,6 @@ impl Reader<'_> {
 /// An indented `at` and a dotted name, with no bracket closed after it.
 fn is_half_a_frame(line: &str) -> bool {
     let call = after(line, "\tat ").or_else(|| after(line, "  at ")).filter(|call| !call.contains(')'));
-    call.and_then(|call| call.split('(').next()).is_some_and(|name| name.contains('.') && !name.contains(' '))
+    call.and_then(|call| call.split('(').next())
+        .is_some_and(|name| name.contains('.') && !name.contains([' ', ':']) && !name.starts_with('/'))
 }

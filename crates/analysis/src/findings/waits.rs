@@ -54,7 +54,7 @@ const FILES: [&str; 8] = [
 #[rustfmt::skip]
 const SERVING: &[&str] = &[
     "server", ".serve", "accept", "listen", "readrequest", "parserequest", "nextrequest", "handlemessages", "connectionhandler",
-    "handleconnection", "handleclient", "keepalive", "heartbeat", "subscri", "receiver", "readerthread", "readloop", "mainloop", "processor.read", "inputbuffer.",
+    "handleconnection", "handleclient", "keepalive", "heartbeat", "subscri", "longpoll", "receiver", "readerthread", "readloop", "mainloop", "processor.read", "inputbuffer.",
 ];
 
 /// The sites where work is held up, heaviest first. Where several profiles may show one, each comes with its own.
@@ -120,6 +120,7 @@ fn socket_sites(case: &Case) -> Vec<(Site, Wanted)> {
     let accept = Sought::parts(&["Net.accept", "socketAccept", "Impl.accept0"]);
     let accepting = case.sites_where(IN_NATIVE, |stack| stack.has(&accept));
     let ports = case.sites(PORTS);
+    let is_no_call = |site: &Site| !jheft_profile::is_site(&site.frame) || site.mean_seconds() > LONGEST_ANSWER_SECONDS;
     let is_idle = |site: &Site| {
         let ports = ports.iter().filter(|it| it.frame == site.frame).flat_map(|it| &it.targets);
         let ports: Vec<u32> = ports.filter_map(|(port, _)| port.parse().ok()).collect();
@@ -130,13 +131,12 @@ fn socket_sites(case: &Case) -> Vec<(Site, Wanted)> {
         let is_server = ports.len() > 2
             || is_serving(&site.method)
             || site.stack.iter().map(|it| source_method(it)).any(|it| accepts(&it));
-        let is_jdks = !jheft_profile::is_site(&site.frame);
-        is_jdks || site.mean_seconds() > LONGEST_ANSWER_SECONDS || is_server && !is_to_a_service
+        is_no_call(site) || is_server && !is_to_a_service
     };
     let reading = case.sites(HOSTS).into_iter().filter(|site| !is_idle(site)).map(|site| (site, IO));
     let remote = Sought::parts(&REMOTE_CALLS);
     let parked = case.sites_where(PARKS, |stack| stack.has(&remote));
-    let parked = parked.into_iter().filter(|site| site.mean_seconds() <= LONGEST_ANSWER_SECONDS);
+    let parked = parked.into_iter().filter(|site| !is_no_call(site) && !is_serving(&site.method));
     let mut sites: Vec<_> = reading.chain(parked.map(|site| (site, PARKS))).collect();
     sites.sort_by(|a, b| b.0.amount.total_cmp(&a.0.amount));
     sites
@@ -146,7 +146,7 @@ fn socket_sites(case: &Case) -> Vec<(Site, Wanted)> {
 /// its callers tell them apart. A pool of threads may have a `take` too.
 pub(super) fn surely_borrows<'a>(frames: impl Iterator<Item = &'a str>) -> bool {
     let is_vague = |frame: &str| {
-        [".take", ".poll", ".await"].iter().any(|it| frame.ends_with(it)) && !frame.contains("Connection")
+        [".take", ".poll", ".await"].iter().any(|it| frame.ends_with(it)) && !frame.contains("ConnectionPool")
     };
     frames.skip_while(|frame| !jheft_profile::is_site(frame)).take(2).any(|it| is_borrowing(it) && !is_vague(it))
 }

@@ -122,12 +122,13 @@ pub(crate) fn is_borrowing(frame: &str) -> bool {
     if ["ThreadPool", "ForkJoinPool", "WorkerPool", "TaskPool"].iter().any(|part| class.contains(part)) {
         return false;
     }
-    let is_pool = ["Pool", "Connection", "DataSource"].iter().any(|part| class.contains(part));
+    let is_pool =
+        ["Pool", "Connection", "DataSource"].iter().any(|part| class.contains(part)) && !class.ends_with("Queue");
     let begins = |verbs: &[&str]| verbs.iter().any(|verb| method.starts_with(verb));
     let takes = begins(&["get", "take", "acquire", "obtain", "lease", "await", "poll", "reserve"]);
     // A reader that waits for its connection's next message, or a pool's worker for its next task, is idle.
     let is_for_work = ["task", "job", "work", "message", "event", "request"].iter().any(|part| method.contains(part));
-    !is_for_work && takes && (is_pool || method.contains("connection"))
+    takes && (is_pool && !is_for_work || method.contains("connection"))
         || begins(&["borrow"])
         || is_pool && begins(&["checkout"])
 }
@@ -147,5 +148,16 @@ fn classify(frames: &[&Frame], state: State) -> Activity {
         _ if !is_waiting || is_fetching_work(frames.iter().copied()) => Activity::Idle,
         _ if call.iter().any(|frame| is_borrowing(&frame.name)) => Activity::Resource,
         _ => WAITS.iter().find(|(_, parts)| is_in(parts)).map_or(Activity::Idle, |(activity, _)| *activity),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_for_work_is_no_borrowing() {
+        assert!(["a.Pool.getNetworkConnection", "a.Bag.borrow", "a.BufferPool.take"].into_iter().all(is_borrowing));
+        assert!(!["a.ConnectionQueue.take", "a.Pool.getTask", "a.WorkerPool.take"].into_iter().any(is_borrowing));
     }
 }

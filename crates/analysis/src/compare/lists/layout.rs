@@ -9,8 +9,9 @@ use crate::quantity::nanos_in;
 
 /// Parts of the headings that load tools give the whole latency, the surest first. JMeter's is `elapsed` and no more.
 const HEADINGS: [&str; 6] = ["response_time", "responsetime", "latenc", "duration", "_rtt_", "elapsed"];
-/// Parts of the headings that tell when a request ran, which may have a unit too.
-const MOMENTS: [&str; 7] = ["stamp", "_ts_", "epoch", "start", "_end_", "_offset_", "_at_"];
+/// Parts of the headings that tell when a request ran, which may have a unit too: surely, and perhaps.
+const MOMENTS: [&str; 2] = ["stamp", "epoch"];
+const MAYBE_MOMENTS: [&str; 6] = ["_ts_", "_start_", "_started_", "_end_", "_offset_", "_at_"];
 const OUTCOMES: [&str; 5] = ["success", "status-code", "status", "responsecode", "status_code"];
 const SPELLINGS: [(&str, &str); 4] = [("nanos", "ns"), ("micros", "us"), ("millis", "ms"), ("seconds", "s")];
 const MILLISECOND: f64 = 1e6;
@@ -62,6 +63,7 @@ fn column(heading: Option<&StringRecord>, typical: &StringRecord, request: &Requ
             })
             .collect()
     };
+    let may_be_moment = |at| MAYBE_MOMENTS.iter().any(|part| says(at, part)) && !says(at, "_to_");
     let jmeters = names
         .iter()
         .position(|name| name == "elapsed")
@@ -70,7 +72,7 @@ fn column(heading: Option<&StringRecord>, typical: &StringRecord, request: &Requ
     let candidates = [Vec::from_iter(jmeters.or(apache_benchs))]
         .into_iter()
         .chain(HEADINGS.iter().map(|part| named(part)))
-        .chain([with_unit()])
+        .chain([with_unit()].into_iter().filter(|found: &Vec<_>| !matches!(found[..], [only] if may_be_moment(only))))
         .find(|found| !found.is_empty())
         .unwrap_or(numeric.clone());
     match candidates[..] {

@@ -81,7 +81,7 @@ fn deoptimization(case: &Case) -> Option<Finding> {
     let tenths =
         tally(own.map(|it| ((it.time.saturating_sub(case.span.start) as f64 / 1e8 / case.seconds) as i64, 1.0)));
     let finding = Finding::new(title, hypothesis, case.more_events("Deoptimization"))
-        .fault_if(rate >= 100.0 && tenths.len() >= 5);
+        .fault_if(rate >= 100.0 && tenths.get(4).is_some_and(|(_, fifth)| *fifth >= count / 50.0));
     Some(finding.blaming(Some(name)).fact(format!("{} in all.", times(count as usize))))
 }
 

@@ -42,14 +42,17 @@ struct Growth<'a> {
     retainer: Option<&'a Retainer>,
 }
 
+/// A dump holds only what is live, so it settles what young collections cannot.
+fn retainer_of<'a>(case: &'a Case, trend: &Trend) -> Option<&'a Retainer> {
+    case.largest_retainer().filter(|it| it.retained_bytes as f64 >= trend.growth() / 3.0 && it.share >= 0.2)
+}
+
 impl<'a> Growth<'a> {
     fn steady(case: &'a Case) -> Option<Self> {
         let (points, is_whole_heap) = live_points(&case.collections);
         let trend = Trend::of(&points).filter(|trend| trend.growth() >= 4.0 * MIB)?;
         let &[.., before_last, last] = points.as_slice() else { return None };
-        // A dump holds only what is live, so it settles what young collections cannot.
-        let retainer =
-            case.largest_retainer().filter(|it| it.retained_bytes as f64 >= trend.growth() / 3.0 && it.share >= 0.2);
+        let retainer = retainer_of(case, &trend);
         // A program that has loaded its data stops collecting, so the last points still rise.
         let gap = points.windows(2).map(|pair| pair[1].0.saturating_sub(pair[0].0)).max()?;
         let quiet = case.span.end.saturating_sub(last.0);
@@ -81,17 +84,18 @@ impl<'a> Growth<'a> {
         let last_quarter = case.span.start.midpoint(case.span.end).midpoint(case.span.end);
         let late = || case.collections.iter().filter(|it| it.start_nanos >= last_quarter);
         let paused = late().map(|it| it.pause_nanos as f64 / 1e9).sum::<f64>() / (case.seconds / 4.0);
+        let retainer = retainer_of(case, &trend);
         // Some collectors keep a third of the heap for new objects, and some never pause.
         let struggles = trend.last >= 0.9 * limit || trend.last >= 0.7 * limit && paused >= 0.1;
         (struggles && late().any(|it| !it.old.is_empty() || it.young.is_empty())).then_some(Self {
             trend,
             collections: points.len(),
             is_whole_heap: false,
-            is_proven: false,
+            is_proven: retainer.is_some(),
             goes_on: true,
             has_filled: true,
             lately: 0.0,
-            retainer: None,
+            retainer,
         })
     }
 
