@@ -14,6 +14,8 @@ pub(crate) struct Draft {
     pub ties: Ties,
     /// Before Java 17, "in Object.wait()" on a runnable thread is the only sign that it waits for a class.
     pub may_await_class: bool,
+    /// Where a mounted virtual thread's frames begin in its carrier's.
+    pub mounted: Option<usize>,
     pub has_state_line: bool,
     /// Only a part of one of its frames was there.
     pub is_broken: bool,

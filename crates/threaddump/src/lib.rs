@@ -151,6 +151,12 @@ JNI global refs: 1, weak refs: 0
     }
 
     #[test]
+    fn a_dump_cut_in_a_mounted_thread_leaves_the_next_alone() {
+        let cut = format!("{}   Mounted virtual thread #9\n", &DUMP[..DUMP.find("\tat a.Main").unwrap()]);
+        assert_eq!(described(format!("{cut}{DUMP}").as_bytes()), described(DUMP.as_bytes()));
+    }
+
+    #[test]
     fn a_cut_anywhere_gives_only_whole_threads() {
         for length in 0..DUMP.find("JNI").unwrap() {
             let mut dumps = Dumps::default();

@@ -46,8 +46,6 @@ struct Reader<'a> {
     draft: Option<Draft>,
     place: Place,
     prefix: usize,
-    /// Where a mounted virtual thread's frames begin in its carrier's.
-    mounted: Option<usize>,
     is_mixed: bool,
 }
 
@@ -98,8 +96,8 @@ fn are_sound(dumps: &Dumps, read: &[Dump]) -> bool {
 
 /// Takes each line with whether it has an end, and tells whether they are those of two JVMs.
 fn read_lines<'a>(dumps: &'a mut Dumps, file: &'a str, lines: impl Iterator<Item = (&'a [u8], bool)>) -> bool {
-    let (recent, dump, draft, place, prefix, mounted, is_mixed) = Default::default();
-    let mut reader = Reader { dumps, file, recent, dump, draft, place, prefix, mounted, is_mixed };
+    let (recent, dump, draft, place, prefix, is_mixed) = Default::default();
+    let mut reader = Reader { dumps, file, recent, dump, draft, place, prefix, is_mixed };
     let (banner, mut is_ragged) = (Finder::new(BANNER), false);
     for (line, has_end) in lines {
         if !has_end && line.is_empty() {
@@ -247,7 +245,7 @@ impl Reader<'_> {
         } else if let Some(id) = after(line, "Carrying virtual thread #") {
             draft.ties.carrying = leading_number(id);
         } else if line.contains("Mounted virtual thread") {
-            self.mounted = Some(draft.frames.len());
+            draft.mounted = Some(draft.frames.len());
         } else if let Some((wait, owner)) = draft.ties.wait.as_mut().zip(owner_in(line)) {
             wait.owner.get_or_insert(owner);
         } else if line.contains("JNI global ref") || line.contains("Java-level deadlock") {
@@ -277,7 +275,7 @@ impl Reader<'_> {
     fn end_thread(&mut self) {
         self.place = Place::Outside;
         let Some(mut draft) = self.draft.take() else { return };
-        if let Some(own) = self.mounted.take() {
+        if let Some(own) = draft.mounted {
             let mounted = draft.frames.len() - own;
             draft.frames.rotate_left(own);
             draft
