@@ -8,6 +8,12 @@ use crate::packages::is_runtime;
 pub struct FrameId(pub(crate) u32);
 
 impl FrameId {
+    /// From what [`Self::index`] gave.
+    #[inline]
+    pub fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize

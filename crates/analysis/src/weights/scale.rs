@@ -172,7 +172,7 @@ impl<'a> Scale<'a> {
     fn bytes_behind(&self, size: f64) -> f64 {
         let interval = self.heap_interval();
         let usual = size.max(interval);
-        let fair = if size < interval / 16.0 { usual } else { size / -(-size / interval).exp_m1() };
+        let fair = if size < interval / 11.0 { usual } else { size / -(-size / interval).exp_m1() };
         if fair > usual * 1.05 { fair.round() } else { usual }
     }
 }

@@ -1,6 +1,6 @@
 //! From a chunk's stack traces to a profile's frames.
 
-use jheft_jfr::{Object, Value};
+use jheft_jfr::{Object, Recent, Value};
 use jheft_profile::{Frame, FrameId, FrameKind, ProfileBuilder};
 use rustc_hash::FxHashMap;
 
@@ -9,15 +9,14 @@ use crate::names;
 
 /// How many frames a condensed stack keeps where it has no application frame.
 const LIBRARY_FRAMES: usize = 12;
-const RECENT: usize = 1 << 13;
 
 pub(crate) struct StackReader<'a> {
     shape: &'a Shape,
     builder: &'a ProfileBuilder,
     /// By the raw method, and the raw line and kind where those are wanted.
     frames: FxHashMap<(u64, u32, u32), FrameId>,
-    /// A quicker look in front of that, where only the method counts: one place for each hash of the raw method.
-    recent: Box<[(u64, Option<FrameId>); RECENT]>,
+    /// A quicker look in front of that, where only the method counts.
+    recent: Recent,
     /// By the raw class.
     classes: FxHashMap<u64, String>,
     /// For a condensed shape, by frame id.
@@ -56,18 +55,8 @@ impl Fields {
 
 impl<'a> StackReader<'a> {
     pub fn new(shape: &'a Shape, builder: &'a ProfileBuilder) -> Self {
-        let (frames, classes, is_site, scratch) = Default::default();
-        Self {
-            shape,
-            builder,
-            frames,
-            recent: Box::new([(0, None); RECENT]),
-            classes,
-            is_site,
-            truncated: None,
-            fields: None,
-            scratch,
-        }
+        let (frames, recent, classes, is_site, truncated, fields, scratch) = Default::default();
+        Self { shape, builder, frames, recent, classes, is_site, truncated, fields, scratch }
     }
 
     /// Appends at least one frame, root first.
@@ -84,11 +73,7 @@ impl<'a> StackReader<'a> {
                 #[inline(always)]
                 |frame| {
                     let raw = frame.raw_at(method).unwrap_or(0);
-                    let place = (raw.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT.ilog2())) as usize;
-                    ids.push(match self.recent[place] {
-                        (known, Some(id)) if known == raw => id,
-                        _ => self.look_up(frame, raw, details, place),
-                    });
+                    ids.push(self.recent.get(raw).map_or_else(|| self.look_up(frame, raw, details), FrameId::at));
                 },
             );
         }
@@ -116,7 +101,7 @@ impl<'a> StackReader<'a> {
     }
 
     #[inline(never)]
-    fn look_up(&mut self, frame: Object, method: u64, details: [Option<usize>; 2], place: usize) -> FrameId {
+    fn look_up(&mut self, frame: Object, method: u64, details: [Option<usize>; 2]) -> FrameId {
         let [line, kind] = details.map(|index| index.and_then(|index| frame.raw_at(index)).unwrap_or(0) as u32);
         let id = self.frames.get(&(method, line, kind)).copied().unwrap_or_else(|| {
             let id = self.resolve(frame);
@@ -124,7 +109,7 @@ impl<'a> StackReader<'a> {
             id
         });
         if details == [None; 2] {
-            self.recent[place] = (method, Some(id));
+            self.recent.put(method, id.index());
         }
         id
     }
