@@ -155,32 +155,13 @@ impl Recordings {
 
     /// Runs `work` on every chunk in parallel, and gives the results in the chunks' order.
     pub fn map_chunks<'a, T: Send>(&'a self, work: impl Fn(usize, &'a Chunk) -> T + Sync) -> Vec<T> {
-        self.results_in_batches(usize::MAX, work).collect()
-    }
-
-    /// The same for results that are merged, of which only a few need to exist at once.
-    pub(crate) fn chunk_results<'a, T: Send>(
-        &'a self,
-        work: impl Fn(usize, &'a Chunk) -> T + Sync,
-    ) -> impl Iterator<Item = T> {
-        self.results_in_batches(16 * rayon::current_num_threads(), work)
-    }
-
-    fn results_in_batches<'a, T: Send>(
-        &'a self,
-        batch: usize,
-        work: impl Fn(usize, &'a Chunk) -> T + Sync,
-    ) -> impl Iterator<Item = T> {
         progress::begin("reading", self.chunks().map(|chunk| chunk.range().len() as u64).sum());
-        let each = move |index| {
+        let each = |index| {
             let result = work(index, self.chunk(index));
             progress::advance(self.chunk(index).range().len() as u64);
             result
         };
-        (0..self.chunks.len()).step_by(batch).flat_map(move |start| {
-            let indices = start..self.chunks.len().min(start.saturating_add(batch));
-            indices.into_par_iter().with_max_len(1).map(&each).collect::<Vec<_>>()
-        })
+        (0..self.chunks.len()).into_par_iter().with_max_len(1).map(each).collect()
     }
 
     /// How many threads one chunk should keep busy.

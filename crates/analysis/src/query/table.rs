@@ -151,7 +151,7 @@ impl Recordings {
         }
         let mut merged = BTreeMap::new();
         for (key, accumulators) in
-            self.chunk_results(|index, chunk| query.group_rows(&scope, index, &chunk.reader())).flatten()
+            self.map_chunks(|index, chunk| query.group_rows(&scope, index, &chunk.reader())).into_iter().flatten()
         {
             let totals = merged.entry(key).or_insert_with(|| query.accumulators());
             totals.iter_mut().zip(&accumulators).for_each(|(total, part)| total.merge(part, Cell::clone));
