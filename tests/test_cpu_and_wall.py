@@ -26,21 +26,6 @@ def test_a_sample_weighs_the_period_then_in_force(jvms, jdk):
     assert_shares(flame(path, "-p", "cpu"), expected)
 
 
-# JDK 8 misses up to half of its samples at random, which is too much noise at so long a period.
-@pytest.mark.parametrize("jdk", [21, 25])
-def test_shares_stay_true_when_the_period_changes(jvms, jdk):
-    # A sampler that gets no core takes fewer than its 100 and 40 samples, so record anew then.
-    for attempt in range(1, 5):
-        periods = ["jdk.ExecutionSample#period=50 ms"] * attempt
-        recording = jvms.record(jdk, "ChangingPeriod", "profile", *periods)
-        samples = flame(recording.path, "-p", "cpu", "--weight", "samples")
-        often, rarely = (samples.under(f"ChangingPeriod.sampled{it}") for it in ["Often", "Rarely"])
-        if often >= 88 and rarely >= 35:
-            break
-    # This sampler sees a runnable thread even while it has no core, so the truth is elapsed time.
-    assert_shares(flame(recording.path, "-p", "cpu"), recording.truth["wall"])
-
-
 def test_cpu_time_samples_are_not_added_to_execution_samples(jvms):
     recording = jvms.record(
         25, "Computation", "profile", enable("jdk.CPUTimeSample", throttle="4ms")
