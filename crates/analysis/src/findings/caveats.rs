@@ -162,8 +162,7 @@ fn events_off(recordings: &Recordings) -> Option<Caveat> {
 
 /// A wait is recorded when it ends, so only a dump shows one that never does.
 fn no_thread_dump(case: &Case, recordings: &Recordings) -> Option<Caveat> {
-    let last_cores =
-        case.loads().last().zip(case.setting("CPUInformation", "hwThreads")).map(|((_, load), all)| load * all);
+    let last_cores = case.loads().last().and_then(|&(_, load)| case.cores_at(load));
     let ends_idle = last_cores.map_or(cpu_samples(case) < FEWEST_SAMPLES, |cores| cores < 0.05);
     let title = "The JVM was idle at the end, and without a thread dump a deadlock looks the same";
     (ends_idle && case.dumps.is_empty() && !recordings.has_events("jdk.ThreadDump"))

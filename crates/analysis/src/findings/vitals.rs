@@ -58,6 +58,11 @@ impl Recorded {
         loads.iter().map(|(_, load)| *load).reduce(|a, b| a + b).map(|sum| sum / loads.len() as f64)
     }
 
+    /// A share of the whole machine, in cores.
+    pub(super) fn cores_at(&self, load: f64) -> Option<f64> {
+        Some(load * self.setting("CPUInformation", "hwThreads")?)
+    }
+
     /// The cores that the samples alone account for.
     pub(super) fn sampled_cores(&self) -> f64 {
         self.per_second(self.total(Wanted::profile(ProfileKind::Cpu), &Unit::Nanoseconds) / 1e9)
@@ -65,7 +70,6 @@ impl Recorded {
 
     /// The cores that the whole JVM kept busy, by its load events or by samples of CPU time.
     pub(crate) fn used_cores(&self) -> Option<f64> {
-        let machine = self.setting("CPUInformation", "hwThreads");
         let by_threads = || {
             // Each event gives a thread's mean since its last one, as a share of the cores that the JVM may use.
             let mut last = rustc_hash::FxHashMap::default();
@@ -81,7 +85,7 @@ impl Recorded {
         let by_samples = || {
             self.profile(Wanted::profile(ProfileKind::Cpu)).filter(|it| it.is_cpu_time).map(|_| self.sampled_cores())
         };
-        self.load().zip(machine).map(|(load, cores)| load * cores).or_else(by_samples).or_else(by_threads)
+        self.load().and_then(|load| self.cores_at(load)).or_else(by_samples).or_else(by_threads)
     }
 
     pub(crate) fn cpu_nanos(&self) -> Option<f64> {

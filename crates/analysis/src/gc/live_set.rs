@@ -26,9 +26,7 @@ pub(crate) fn use_after(collection: &Collection) -> Option<(i64, f64)> {
 /// The heap's use after each collection of the whole of it or, where those are few, after every one; and which it is.
 pub(crate) fn live_points(collections: &[Collection]) -> (Vec<(i64, f64)>, bool) {
     // G1's concurrent cycle only marks; the mixed collections after it free the old generation.
-    let is_whole = |it: &&Collection| {
-        it.name.as_deref().is_some_and(|name| name != "G1Old" && (!it.old.is_empty() || it.young.is_empty()))
-    };
+    let is_whole = |it: &&Collection| it.name.as_deref().is_some_and(|name| name != "G1Old" && !it.is_young());
     match collections.iter().filter(is_whole).filter_map(use_after).collect::<Vec<_>>() {
         points if points.len() >= 3 => (points, true),
         _ => (collections.iter().filter_map(use_after).collect(), false),

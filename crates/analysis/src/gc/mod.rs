@@ -97,6 +97,11 @@ fn text(cell: &Cell) -> Option<String> {
 }
 
 impl Collection {
+    /// It collected the young generation, and no more.
+    pub(crate) fn is_young(&self) -> bool {
+        !self.young.is_empty() && self.old.is_empty()
+    }
+
     /// The whole heap, in one pause.
     pub(crate) fn is_full(&self) -> bool {
         self.name.as_deref().is_some_and(|name| ["G1Full", "SerialOld", "ParallelOld", "PSMarkSweep"].contains(&name))

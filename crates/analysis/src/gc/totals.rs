@@ -128,7 +128,6 @@ fn allocation_rate(collections: &[Collection], spans: &[Range<i64>]) -> Option<f
 }
 
 fn promoted_bytes(collections: &[Collection]) -> Option<i64> {
-    let is_young = |collection: &&Collection| !collection.young.is_empty() && collection.old.is_empty();
     let growth = |collection: &Collection| {
         let [before, after] =
             [(0, collection.heap_before_bytes), (1, collection.heap_after_bytes)].map(|(when, heap)| {
@@ -138,10 +137,10 @@ fn promoted_bytes(collections: &[Collection]) -> Option<i64> {
         Some(after?.saturating_sub(before?).max(0))
     };
     let by_heap = || {
-        let pairs = collections.windows(2).filter(|pair| is_young(&&pair[1]));
+        let pairs = collections.windows(2).filter(|pair| pair[1].is_young());
         pairs
             .filter_map(|pair| Some(pair[1].heap_after_bytes?.saturating_sub(pair[0].heap_after_bytes?)))
             .reduce(i64::saturating_add)
     };
-    collections.iter().filter(is_young).filter_map(growth).reduce(i64::saturating_add).or_else(by_heap)
+    collections.iter().filter(|it| it.is_young()).filter_map(growth).reduce(i64::saturating_add).or_else(by_heap)
 }

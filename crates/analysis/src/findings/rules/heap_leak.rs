@@ -87,7 +87,7 @@ impl<'a> Growth<'a> {
         let retainer = retainer_of(case, &trend);
         // Some collectors keep a third of the heap for new objects, and some never pause.
         let struggles = trend.last >= 0.9 * limit || trend.last >= 0.7 * limit && paused >= 0.1;
-        (struggles && late().any(|it| !it.old.is_empty() || it.young.is_empty())).then_some(Self {
+        (struggles && late().any(|it| !it.is_young())).then_some(Self {
             trend,
             collections: points.len(),
             is_whole_heap: false,
