@@ -46,6 +46,7 @@ WAYS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "indented": lambda text: textwrap.indent(text, "    ").encode(),
+    "kubectl --prefix": lambda text: textwrap.indent(text, "[pod/shop-7d9/app] ").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "gzip": lambda text: gzip.compress(text.encode()),

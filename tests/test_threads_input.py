@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 import re
 
 import pytest
@@ -182,8 +183,36 @@ def test_a_cut_dump_and_a_wrapped_one_cost_no_other(jvms, tmp_path):
 def test_a_logged_exception_is_no_part_of_a_stack(jvms, tmp_path):
     dump = jams(jvms, 25) / "kill-3"
     exception = "java.io.IOException: closed\n\tat shop.Client.send(Client.java:9)\n"
-    (tmp_path / "log").write_text(dump.read_text().replace('\n"ann"', f'\n{exception}"ann"'))
-    assert report(tmp_path / "log")["stacks"] == report(dump)["stacks"]
+    for logged in [f"\n\n{exception}", f"\n{exception}\n"]:
+        (tmp_path / "log").write_text(dump.read_text().replace("\n\n", logged))
+        assert report(tmp_path / "log")["stacks"] == report(dump)["stacks"]
+
+
+@pytest.mark.parametrize(
+    "logged",
+    [
+        "WARN retrying after an Exception",
+        "java.io.IOException: closed",
+        "java.io.IOException: closed\n\tat a.B.send(B.java:9)\n\tat a.B.main(B.java:3)",
+        "java.io.IOException: closed\n\tat a.B.send(B.java:9)\n\t... 4 more",
+    ],
+    ids=["a mention", "no trace", "a trace", "a shortened trace"],
+)
+def test_what_is_logged_within_stacks_changes_none(jvms, tmp_path, logged):
+    dump = jams(jvms, 21) / "kill-3"
+    clean, randomly = report(dump), random.Random(1)
+
+    def with_a_line(stack):
+        lines = stack[0].splitlines(keepends=True)
+        lines.insert(randomly.randrange(1, len(lines) + 1), f"{logged}\n")
+        return "".join(lines)
+
+    for _ in range(10):
+        noisy = re.sub(r"(^\t(at|-) .*\n){2,}", with_a_line, dump.read_text(), flags=re.MULTILINE)
+        (tmp_path / "log").write_text(noisy)
+        found = report(tmp_path / "log")
+        assert found["stacks"] == clean["stacks"]
+        assert found["contendedLocks"] == clean["contendedLocks"]
 
 
 def test_decimal_commas_change_nothing(jvms, tmp_path):

@@ -29,10 +29,15 @@ fn split(line: &str) -> Option<(&str, u64)> {
     Some((stack, weight.strip_suffix(".0").unwrap_or(weight).parse().ok()?))
 }
 
+/// Without space around it, or what `kubectl logs --prefix` puts first.
+fn bare(line: &str) -> &str {
+    line.strip_prefix("[pod/").and_then(|rest| rest.split_once(']')).map_or(line, |(_, rest)| rest).trim()
+}
+
 /// With their numbers, and without the comments and messages that a profiler writes first.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_message = |line: &str| line.starts_with('#') || !line.contains(';') && split(line).is_none();
-    let lines = (1..).zip(text.lines()).flat_map(|(number, line)| line.split('\r').map(move |it| (number, it.trim())));
+    let lines = (1..).zip(text.lines()).flat_map(|(number, line)| line.split('\r').map(move |it| (number, bare(it))));
     lines.filter(|(_, line)| !line.is_empty()).skip_while(move |&(number, line)| number <= MESSAGES && is_message(line))
 }
 

@@ -1,5 +1,6 @@
 //! A thread while it is read, and the rules that make every dialect's account of it mean the same.
 
+use crate::logged::Logged;
 use crate::model::{
     Dump, Dumps, Frame, FrameId, Hold, Lock, LockId, Owner, StackId, State, Thread, Ties, Wait, WaitKind,
 };
@@ -19,6 +20,7 @@ pub(crate) struct Draft {
     pub has_state_line: bool,
     /// Only a part of one of its frames was there.
     pub is_broken: bool,
+    pub logged: Logged,
 }
 
 impl Draft {

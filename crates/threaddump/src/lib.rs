@@ -14,6 +14,7 @@ mod javacore;
 mod json;
 mod lines;
 mod lock_line;
+mod logged;
 mod model;
 mod text;
 

@@ -208,7 +208,7 @@ impl Frame {
     }
 
     pub(crate) fn is_root(&self) -> bool {
-        self.name == "java.lang.Thread.run" || self.method() == "main"
+        self.name.ends_with("Thread.run") || self.method() == "main"
     }
 
     pub fn method(&self) -> &str {

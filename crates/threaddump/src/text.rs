@@ -9,6 +9,7 @@ use crate::draft::Draft;
 use crate::header::{self, Dialect, Header};
 use crate::lines::{self, after, leading_number};
 use crate::lock_line::{self, owner_in};
+use crate::logged::names_throwable;
 use crate::model::{Dump, Dumps, Owner, State, WaitKind};
 
 const BANNER: &str = "Full thread dump";
@@ -32,8 +33,6 @@ enum Place {
     /// A blank line has been passed, which ends the stack unless the file has one after every line.
     AfterBlank,
     AfterStack,
-    /// The program has logged an exception, whose frames are not the thread's.
-    ForeignTrace,
     Synchronizers,
 }
 
@@ -71,27 +70,39 @@ pub(crate) fn read(dumps: &mut Dumps, file: &str, bytes: &[u8], passed: &mut dyn
     });
     let is_mixed = read_lines(dumps, file, lines);
     let forwards = dumps.all.split_off(before);
-    if forwards.iter().any(|dump| !dump.threads.is_empty()) && (is_mixed || !are_sound(dumps, &forwards)) {
+    if forwards.iter().any(|dump| !dump.threads.is_empty()) && (is_mixed || is_mostly_broken(dumps, &forwards)) {
         // Log viewers export the newest line first.
         let lines = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').map(|line| (line.trim_ascii_end(), true));
-        if !read_lines(dumps, file, lines) && are_sound(dumps, &dumps.all[before..]) {
+        if !read_lines(dumps, file, lines) && is_sound(dumps, &dumps.all[before..]) {
             return Ok(());
         }
         dumps.all.truncate(before);
-        let is_usable = |dump: &Dump| !dump.threads.is_empty() && dump.broken_threads <= 2.max(dump.threads.len() / 20);
         if is_mixed {
             return Err(Garbled::Mixed);
-        } else if !forwards.iter().any(is_usable) {
-            return Err(Garbled::Broken(forwards.iter().map(|dump| dump.broken_threads).sum()));
         }
+    }
+    let mut filled = forwards.iter().filter(|dump| !dump.threads.is_empty()).peekable();
+    if filled.peek().is_some() && filled.all(|dump| dump.broken_threads > 2.max(dump.threads.len() / 20)) {
+        return Err(Garbled::Broken(broken_threads(&forwards)));
     }
     dumps.all.extend(forwards);
     Ok(())
 }
 
-fn are_sound(dumps: &Dumps, read: &[Dump]) -> bool {
-    read.iter().all(|dump| dump.broken_threads == 0)
-        && read.iter().flat_map(|dump| &dump.threads).any(|thread| dumps.frames(thread.stack).len() > 1)
+fn broken_threads(read: &[Dump]) -> usize {
+    read.iter().map(|dump| dump.broken_threads).sum()
+}
+
+fn deep_threads(dumps: &Dumps, read: &[Dump]) -> usize {
+    read.iter().flat_map(|dump| &dump.threads).filter(|thread| dumps.frames(thread.stack).len() > 1).count()
+}
+
+fn is_sound(dumps: &Dumps, read: &[Dump]) -> bool {
+    broken_threads(read) == 0 && deep_threads(dumps, read) > 0
+}
+
+fn is_mostly_broken(dumps: &Dumps, read: &[Dump]) -> bool {
+    2 * broken_threads(read) >= deep_threads(dumps, read)
 }
 
 /// Takes each line with whether it has an end, and tells whether they are those of two JVMs.
@@ -121,7 +132,7 @@ fn read_lines<'a>(dumps: &'a mut Dumps, file: &'a str, lines: impl Iterator<Item
 impl Reader<'_> {
     /// Whether the line was part of a dump.
     fn line(&mut self, line: &str) -> bool {
-        if matches!(self.place, Place::Stack | Place::AfterBlank | Place::ForeignTrace) && self.frame(line) {
+        if matches!(self.place, Place::Stack | Place::AfterBlank) && self.frame(line) {
             return true;
         }
         if let Some(header) = header::parse(line) {
@@ -132,15 +143,25 @@ impl Reader<'_> {
             self.state(rest);
         } else if self.place != Place::Outside && self.detail(line) {
         } else {
-            self.place = match self.place {
-                Place::AfterBlank => Place::AfterStack,
-                Place::Stack if ["Exception", "Error:"].iter().any(|mark| line.contains(mark)) => Place::ForeignTrace,
-                Place::ForeignTrace if line.ends_with(" more") => Place::Stack,
-                place => place,
-            };
+            self.stranger(line);
             return line.contains('"') && self.odd_quote(line);
         }
         true
+    }
+
+    /// A line that is no part of the dump.
+    fn stranger(&mut self, line: &str) {
+        match (self.place, &mut self.draft) {
+            (Place::AfterBlank, _) => self.place = Place::AfterStack,
+            (Place::Stack, Some(draft)) if line.ends_with(" more") || line.ends_with(" frames omitted") => {
+                draft.logged.close(&mut draft.frames);
+                draft.logged.discard();
+            }
+            (Place::Stack, Some(draft)) if names_throwable(line) => {
+                draft.logged.open(&draft.frames);
+            }
+            _ => {}
+        }
     }
 
     fn frame(&mut self, line: &str) -> bool {
@@ -155,16 +176,13 @@ impl Reader<'_> {
                 line[..start].ends_with("at ") || dump.dialect == Dialect::Plain && line[..start].ends_with("    ");
             (is_marked && line[start..open].contains('.')).then(|| &line[start..])
         });
-        draft.is_broken |= self.place == Place::Stack && !line.ends_with(')') && is_half_a_frame(line);
+        draft.is_broken |=
+            self.place == Place::Stack && !draft.logged.is_open() && !line.ends_with(')') && is_half_a_frame(line);
         let Some(frame) = text.filter(|text| text.contains('(')).map(|text| self.dumps.frame(text)) else {
             return false;
         };
-        if self.place != Place::ForeignTrace {
-            draft.frames.push(frame);
-            self.place = Place::Stack;
-        } else if self.dumps.frame_at(frame).is_root() {
-            self.place = Place::Stack;
-        }
+        draft.logged.add(self.dumps, frame, &mut draft.frames);
+        self.place = Place::Stack;
         true
     }
 
@@ -233,18 +251,19 @@ impl Reader<'_> {
     fn detail(&mut self, line: &str) -> bool {
         let Some(draft) = &mut self.draft else { return false };
         if line.len() <= self.prefix {
-            self.place =
-                if matches!(self.place, Place::Stack | Place::ForeignTrace) { Place::AfterBlank } else { self.place };
+            self.place = if self.place == Place::Stack { Place::AfterBlank } else { self.place };
+            draft.logged.close(&mut draft.frames);
         } else if line.match_indices("- ").any(|(at, _)| {
             lock_line::read(self.dumps, draft, line[at + 2..].trim_start(), self.place == Place::Synchronizers)
         }) {
-            self.place = if self.place == Place::ForeignTrace { Place::Stack } else { self.place };
+            draft.logged.keep();
         } else if ["Locked ownable synchronizers", "ocked synchronizers"].iter().any(|mark| line.contains(mark)) {
             self.place = Place::Synchronizers;
             self.dumps.last().lists_synchronizers = true;
         } else if let Some(id) = after(line, "Carrying virtual thread #") {
             draft.ties.carrying = leading_number(id);
         } else if line.contains("Mounted virtual thread") {
+            draft.logged.keep();
             draft.mounted = Some(draft.frames.len());
         } else if let Some((wait, owner)) = draft.ties.wait.as_mut().zip(owner_in(line)) {
             wait.owner.get_or_insert(owner);
@@ -275,6 +294,7 @@ impl Reader<'_> {
     fn end_thread(&mut self) {
         self.place = Place::Outside;
         let Some(mut draft) = self.draft.take() else { return };
+        draft.logged.settle(self.dumps, draft.thread.state, &mut draft.frames);
         if let Some(own) = draft.mounted {
             let mounted = draft.frames.len() - own;
             draft.frames.rotate_left(own);
@@ -305,7 +325,7 @@ impl Reader<'_> {
     fn close_dump(&mut self, is_ragged: bool) {
         let Some(open) = self.dump.take() else { return };
         let lacks_end = open.has_banner && open.dialect == Dialect::HotSpot && !open.has_end;
-        let is_mid_stack = matches!(self.place, Place::Stack | Place::ForeignTrace) && open.has_banner | is_ragged;
+        let is_mid_stack = self.place == Place::Stack && open.has_banner | is_ragged;
         let root = self.draft.as_ref().and_then(|draft| draft.frames.last());
         let reaches_root = root.is_some_and(|&frame| self.dumps.frame_at(frame).is_root());
         let is_partial = is_mid_stack && (is_ragged || lacks_end && !reaches_root);

@@ -133,6 +133,15 @@ pub(crate) fn is_borrowing(frame: &str) -> bool {
         || is_pool && begins(&["checkout"])
 }
 
+/// A pool's `take` may hand out objects or tasks. A thread that runs only the pool's own code waits for a task.
+fn is_own_worker(waiting: &Frame, frames: &[&Frame]) -> bool {
+    let is_own = |frame: &Frame| {
+        frame.class().strip_prefix(waiting.class()).is_some_and(|nested| nested.is_empty() || nested.starts_with('$'))
+    };
+    ["take", "poll"].contains(&waiting.method())
+        && frames.iter().all(|frame| is_own(frame) || !jheft_profile::is_site(&frame.name))
+}
+
 fn classify(frames: &[&Frame], state: State) -> Activity {
     // The waiting call is the JDK's frames at the leaf, and the two that call them.
     let site = frames.iter().position(|frame| jheft_profile::is_site(&frame.name));
@@ -146,7 +155,7 @@ fn classify(frames: &[&Frame], state: State) -> Activity {
         _ if is_in(&["java.lang.Thread.sleep"]) => Activity::Sleeping,
         _ if !is_waiting && !is_listening(frames[0]) => Activity::Running,
         _ if !is_waiting || is_fetching_work(frames.iter().copied()) => Activity::Idle,
-        _ if call.iter().any(|frame| is_borrowing(&frame.name)) => Activity::Resource,
+        _ if call.iter().any(|frame| is_borrowing(&frame.name) && !is_own_worker(frame, frames)) => Activity::Resource,
         _ => WAITS.iter().find(|(_, parts)| is_in(parts)).map_or(Activity::Idle, |(activity, _)| *activity),
     }
 }
@@ -159,5 +168,16 @@ mod tests {
     fn a_wait_for_work_is_no_borrowing() {
         assert!(["a.Pool.getNetworkConnection", "a.Bag.borrow", "a.BufferPool.take"].into_iter().all(is_borrowing));
         assert!(!["a.ConnectionQueue.take", "a.Pool.getTask", "a.WorkerPool.take"].into_iter().any(is_borrowing));
+    }
+
+    #[test]
+    fn a_pools_own_worker_is_idle_where_a_borrower_is_held_up() {
+        let waiting_under = |caller: &str| {
+            let frames = ["java.lang.Object.wait", "a.Pool.take", caller, "java.lang.Thread.run"]
+                .map(|name| Frame { name: name.into(), line: None });
+            classify(&frames.each_ref(), State::Waiting)
+        };
+        assert_eq!(waiting_under("a.Pool$Worker.run"), Activity::Idle);
+        assert_eq!(waiting_under("a.Checkout.run"), Activity::Resource);
     }
 }

@@ -1,11 +1,11 @@
 //! Finding thread dumps in files, folders and recordings.
 
 use jheft_input::Input;
+use jheft_profile::counted;
 use jheft_threaddump::Dumps;
 
 use super::ThreadDumps;
 use crate::error::Error;
-use crate::findings::words::counted;
 use crate::inputs::{InputKind, Inputs};
 use crate::names;
 
