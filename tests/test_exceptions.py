@@ -4,6 +4,7 @@ from support.command import data, event_counts, flame
 from support.jfr import epoch_nanos, jfr_events, values_of
 from support.jvms import JDKS, enable
 
+STATISTICS = "jdk.ExceptionStatistics"
 ERRORS_AND_TOTALS = ["profile", "jdk.ExceptionStatistics#period=100 ms"]
 
 
@@ -31,12 +32,24 @@ def test_throttled_throws_are_scaled_and_marked(jvms):
     assert "estimate" in profile.notes
 
 
+def test_throws_before_a_delayed_recording_are_no_part_of_it(lab):
+    settings = "profile,jdk.ExceptionStatistics#period=100ms"
+    options = ["-Dreviews=500000", "-XX:-OmitStackTraceInFastThrow"]
+    file = lab.record(25, "Ratings", settings, *options, seconds=2, warm_up=2)
+    totals = values_of(jfr_events(file, "--events", "ExceptionStatistics"), STATISTICS)
+    first, *_, last = totals
+    span = ["--from", first["startTime"], "--to", last["startTime"]]
+    counted = last["throwables"] - first["throwables"]
+    assert flame(file, "-p", "exceptions", *span).total == pytest.approx(counted, rel=0.1)
+    assert flame(file, "-p", "exceptions").total - counted < first["throwables"] / 2
+
+
 def test_the_exception_count_view_takes_each_error_once(jvms):
     recording = jvms.record(
         25, "Throws 20", *ERRORS_AND_TOTALS, enable("jdk.JavaExceptionThrow", throttle="off")
     )
     events = jfr_events(recording.path, "--events", "ExceptionStatistics,JavaErrorThrow")
-    first, *_, last = values_of(events, "jdk.ExceptionStatistics")
+    first, *_, last = values_of(events, STATISTICS)
     between = range(epoch_nanos(first["startTime"]), epoch_nanos(last["startTime"]))
     errors = sum(
         epoch_nanos(error["startTime"]) in between

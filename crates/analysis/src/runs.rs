@@ -5,6 +5,7 @@ use std::ops::Range;
 use jheft_jfr::Chunk;
 use rustc_hash::FxHashMap;
 
+use crate::names;
 use crate::recordings::Recordings;
 
 /// Chunks further apart than this are not one recording.
@@ -21,7 +22,8 @@ pub(crate) struct Run {
     pub chunks: Vec<usize>,
     /// From the first chunk's start to the last one's end, in nanoseconds since the epoch.
     pub span: Range<i64>,
-    pub jvm_start: Option<i64>,
+    /// When the JVM started, if its options had it record from then on.
+    pub launch: Option<i64>,
     /// The parts that were recorded without a pause.
     pub stretches: Vec<Stretch>,
 }
@@ -35,6 +37,7 @@ pub(crate) struct Stretch {
 struct Jvm {
     pid: Option<i64>,
     start: i64,
+    records_at_launch: bool,
 }
 
 /// Neighbours in one file that continue or overlap each other.
@@ -91,7 +94,7 @@ impl Run {
             }
         }
         let span = stretches[0].span.start..stretches[stretches.len() - 1].span.end;
-        Self { chunks, span, jvm_start: jvm.map(|jvm| jvm.start), stretches }
+        Self { chunks, span, launch: jvm.filter(|jvm| jvm.records_at_launch).map(|jvm| jvm.start), stretches }
     }
 }
 
@@ -124,5 +127,13 @@ fn segments(recordings: &Recordings) -> Vec<Segment> {
 fn jvm_of(chunk: &Chunk) -> Option<Jvm> {
     let reader = chunk.reader();
     let information = reader.first_named("jdk.JVMInformation")?;
-    Some(Jvm { pid: information.get("pid").integer(), start: information.get("jvmStartTime").integer()? })
+    Some(Jvm {
+        pid: information.get("pid").integer(),
+        start: information.get("jvmStartTime").integer()?,
+        records_at_launch: names::text(&information, "jvmArguments").split_whitespace().any(records_at_launch),
+    })
+}
+
+pub(crate) fn records_at_launch(option: &str) -> bool {
+    option.starts_with("-XX:StartFlightRecording") && !option.contains("delay=")
 }

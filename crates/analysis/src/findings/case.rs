@@ -95,8 +95,8 @@ fn measured_cores(recorded: &Recorded) -> Option<f64> {
 }
 
 /// That, as far as the `sampled` cores bear it out.
-fn program_cores_of(recorded: &Recorded, sampled: f64) -> f64 {
-    let Some((own, used)) = measured_cores(recorded).zip(recorded.used_cores()) else { return sampled };
+fn program_cores_of(recorded: &Recorded, measured: Option<f64>, sampled: f64) -> f64 {
+    let Some((own, used)) = measured.zip(recorded.used_cores()) else { return sampled };
     own.max(sampled.min(used)).min(sampled / LEAST_SAMPLED)
 }
 
@@ -133,8 +133,9 @@ impl<'a> Case<'a> {
             merged.as_ref().map_or_else(|| case.sites(CPU), |it| Stacks::new(it, false, code).sites(SITES, |_| true));
         (case.alloc_sites, case.waits) = (case.sites(ALLOC), Waits::of(&case));
         let sampled = merged.map_or(case.sampled_cores(), |it| case.per_second(it.total().amount as f64 / 1e9));
-        case.program_cores = program_cores_of(recorded, sampled);
-        case.barely_sampled = measured_cores(recorded)
+        let measured = measured_cores(recorded);
+        case.program_cores = program_cores_of(recorded, measured, sampled);
+        case.barely_sampled = measured
             .filter(|&own| own >= 0.5)
             .map(|own| sampled / own)
             .filter(|&it| it < LEAST_SAMPLED * 1.5 && sampled < 1.0);

@@ -6,6 +6,7 @@ use super::code::Code;
 use super::readings::Wish;
 use super::recorded::{Recorded, Wanted};
 use crate::load::jvm_load;
+use crate::runs::records_at_launch;
 use crate::threads::ThreadDumps;
 use crate::weights::ProfileKind;
 
@@ -107,9 +108,8 @@ impl Recorded {
 
     /// Starting the recorder takes some seconds on a busy machine.
     pub(crate) fn is_from_launch(&self) -> bool {
-        let starts = |option: &str| option.starts_with("-XX:StartFlightRecording") && !option.contains("delay=");
         let is_whole = self.run.as_ref().is_some_and(|run| run.start_nanos == self.span.start);
-        is_whole && self.age_seconds().is_some_and(|age| age < 15.0) && self.options().any(starts)
+        is_whole && self.age_seconds().is_some_and(|age| age < 15.0) && self.options().any(records_at_launch)
     }
 
     /// Why the JVM ended, if that was a fatal error, with the event that says so.

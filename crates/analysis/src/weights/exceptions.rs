@@ -9,7 +9,8 @@ use crate::names;
 use crate::query::{Cell, Comparison, Condition};
 use crate::recordings::Recordings;
 
-/// A recording that starts this soon after its JVM saw the counter of throws start from zero.
+/// A recording that the launch itself starts, this soon, saw the counter of throws start from zero. Before any other,
+/// the program ran and the counter with it.
 const AT_LAUNCH: i64 = 5_000_000_000;
 
 /// Times, in no order.
@@ -51,7 +52,7 @@ pub(super) fn count_each_once(recordings: &Recordings, plan: &mut Plan, scale: b
                 all.exceptions.append(&mut by_chunk[chunk].exceptions);
                 all.totals.append(&mut by_chunk[chunk].totals);
             }
-            if run.jvm_start.is_some_and(|start| stretch.span.start.saturating_sub(start) < AT_LAUNCH)
+            if run.launch.is_some_and(|start| stretch.span.start.saturating_sub(start) < AT_LAUNCH)
                 && stretch.span.start == run.span.start
             {
                 all.totals.push((stretch.span.start, 0));
