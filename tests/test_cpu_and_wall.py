@@ -6,6 +6,9 @@ from support.command import event_counts, flame, printed
 from support.jfr import values_of
 from support.jvms import JDKS, enable
 
+# A sampler that waits for a core skips samples.
+pytestmark = pytest.mark.alone
+
 NAP = "Computation.nap"
 
 
@@ -24,6 +27,14 @@ def test_a_sample_weighs_the_period_then_in_force(jvms, jdk):
     periods = {"ChangingPeriod.sampledRarely": 50, "ChangingPeriod.sampledOften": 20}
     expected = {site: samples.under(site) * period for site, period in periods.items()}
     assert_shares(flame(path, "-p", "cpu"), expected)
+
+
+# JDK 8 misses up to half of its samples at random, which is too much noise at so long a period.
+@pytest.mark.parametrize("jdk", [21, 25])
+def test_shares_stay_true_when_the_period_changes(jvms, jdk):
+    recording = jvms.record(jdk, "ChangingPeriod", "profile", "jdk.ExecutionSample#period=50 ms")
+    # This sampler sees a runnable thread even while it has no core, so the truth is elapsed time.
+    assert_shares(flame(recording.path, "-p", "cpu"), recording.truth["wall"])
 
 
 def test_cpu_time_samples_are_not_added_to_execution_samples(jvms):

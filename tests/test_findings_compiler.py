@@ -1,5 +1,6 @@
 """Faults that keep a program from its compiled code."""
 
+import pytest
 from support.faults import assert_healthy, caveats, finding, report
 
 
@@ -10,6 +11,7 @@ def test_a_method_that_is_deoptimised_again_and_again(lab):
     assert "null_check" in found["title"]
 
 
+@pytest.mark.alone
 def test_a_few_throws_do_not_explain_the_hot_loop_around_them(lab):
     options = ["-Dreviews=500000", "-XX:-OmitStackTraceInFastThrow"]
     found = report(lab.record(25, "Ratings", "profile", *options, seconds=2))

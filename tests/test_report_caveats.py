@@ -34,6 +34,7 @@ def test_a_deadlock_that_no_dump_shows(lab):
     caveat(lab.record(21, "depot.Forklifts", settings, seconds=3), "no-thread-dump")
 
 
+@pytest.mark.alone
 def test_cpu_that_the_sampler_cannot_see(lab):
     file = lab.record(21, "Lookout", "profile", seconds=4)
     caveat(file, "unsampled-cpu")
