@@ -21,6 +21,9 @@ pub struct FilterArgs {
     /// Only threads whose whole name matches this glob or regular expression
     #[arg(long, value_name = "NAME", value_parser = Pattern::whole)]
     thread: Vec<Pattern>,
+    /// No threads with such a name
+    #[arg(long, value_name = "NAME", value_parser = Pattern::whole)]
+    exclude_thread: Vec<Pattern>,
     /// Only stacks with a frame that contains this text or regular expression
     #[arg(long, value_name = "FRAME", value_parser = Pattern::part)]
     include: Vec<Pattern>,
@@ -37,8 +40,18 @@ pub struct FilterArgs {
 
 impl FilterArgs {
     pub fn filter(self) -> Filter {
-        let Self { from, to, thread, include, exclude, conditions, run } = self;
-        Filter { from, to, run, threads: thread, include, exclude, conditions, during: None }
+        let Self { from, to, thread, exclude_thread, include, exclude, conditions, run } = self;
+        Filter {
+            from,
+            to,
+            run,
+            threads: thread,
+            excluded_threads: exclude_thread,
+            include,
+            exclude,
+            conditions,
+            during: None,
+        }
     }
 }
 

@@ -163,6 +163,13 @@ def test_without_the_filter_all_threads_but_jmhs_own_are_shown(jmh):
     assert recorded.under("org.openjdk.jmh.runner.BaseRunner.runSystemGC") == 0
 
 
+def test_the_main_thread_is_left_out_whatever_its_frames(jmh):
+    """A stack walk that fails gives it none of JMH's frames. So does this shallow one."""
+    run = jmh.run("event=wall;threads=true;output=collapsed;stackDepth=2", "Sleepers")
+    assert "main" in sampled_threads(run.folder / "fork-1.jfr")
+    assert "[main]" not in run.collapsed("wall").roots()
+
+
 def test_async_profiler_leaves_out_the_warm_up(jmh):
     library = tool("libasyncProfiler.so")
     run = jmh.run(f"libPath={library};event=itimer;interval=2000000", "Phases", java=21)

@@ -12,6 +12,8 @@ REFUND, PURCHASE = "Payments.refund", "Payments.purchase"
     [
         ("--thread", "odd*", REFUND),
         ("--thread", "main", PURCHASE),
+        ("--exclude-thread", "main", REFUND),
+        ("--exclude-thread", "odd*", PURCHASE),
         ("--include", r".*\.refund", REFUND),
         ("--exclude", r".*\.refund", PURCHASE),
         ("--where", "kind=purchase", PURCHASE),

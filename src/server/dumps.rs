@@ -19,7 +19,7 @@ pub fn graph(session: &Session, question: &Question) -> Answer {
 }
 
 pub fn threads(session: &Session, question: &Question) -> Answer {
-    json(session.dump_explorer()?.threads(&question.filter()?.threads, &question.window()?))
+    json(session.dump_explorer()?.threads(&question.filter()?, &question.window()?))
 }
 
 pub fn thread(session: &Session, question: &Question) -> Answer {

@@ -203,7 +203,9 @@ fn add_profiles(
             let read = |(input, operations, result): (Input, f64, &Benchmark)| {
                 let patterns =
                     |texts: &[String]| texts.iter().map(|it| Pattern::part(it)).collect::<Result<Vec<_>, _>>();
-                let filter = Filter { exclude: patterns(&result.exclude)?, ..Filter::default() };
+                let excluded_threads =
+                    result.exclude_thread.iter().map(|it| Pattern::whole(it)).collect::<Result<_, _>>()?;
+                let filter = Filter { exclude: patterns(&result.exclude)?, excluded_threads, ..Filter::default() };
                 let recorded = moves::record(&Recordings::of(vec![input])?, &filter, request, |_, _| ())?;
                 Ok(Costs::of(recorded, operations, request, patterns(&result.trim)?))
             };

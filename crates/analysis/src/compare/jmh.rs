@@ -27,12 +27,14 @@ pub struct Benchmark {
     pub(super) primary_metric: Scores,
     #[serde(default)]
     pub(super) secondary_metrics: BTreeMap<String, Scores>,
-    /// `jheft.Profiler` adds these: how many the recording beside the file covers, and the frames that are not measured.
+    /// `jheft.Profiler` adds these: how many the recording beside the file covers, and what is not measured.
     pub(super) operations: Option<f64>,
     #[serde(default)]
     pub(super) trim: Vec<String>,
     #[serde(default)]
     pub(super) exclude: Vec<String>,
+    #[serde(default)]
+    pub(super) exclude_thread: Vec<String>,
 }
 
 /// The raw data are by fork, then by iteration.

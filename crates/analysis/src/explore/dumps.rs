@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Explorer, Page, Window};
 use crate::error::Error;
 use crate::names;
-use crate::query::Pattern;
+use crate::query::Filter;
 use crate::threads::{Activity, Snapshot, ThreadDumps, ThreadReport, identity, label, site};
 
 const THREAD_DUMP: &str = "jdk.ThreadDump";
@@ -189,7 +189,7 @@ impl<'a> DumpExplorer<'a> {
     }
 
     /// The window finds text in names and frames.
-    pub fn threads(&self, names: &[Pattern], window: &Window) -> Page<ThreadRow> {
+    pub fn threads(&self, filter: &Filter, window: &Window) -> Page<ThreadRow> {
         let mut verdicts = FxHashMap::default();
         let mut passes = |&row: &usize| {
             let name = &self.latest(row).name;
@@ -197,8 +197,7 @@ impl<'a> DumpExplorer<'a> {
                 let frames = || snapshot.dumps.frames(thread.stack).any(|frame| window.finds(&frame.name));
                 *verdicts.entry(thread.stack).or_insert_with(frames)
             };
-            (names.is_empty() || names.iter().any(|pattern| pattern.matches(name)))
-                && (window.finds(name) || self.appearances(row).any(&mut has_frame))
+            filter.takes_thread(Some(name)) && (window.finds(name) || self.appearances(row).any(&mut has_frame))
         };
         let rows: Vec<_> = (0..self.rows.len()).filter(&mut passes).collect();
         let stuck: FxHashSet<_> = self.report.stuck_threads.iter().map(|thread| &thread.name).collect();

@@ -14,7 +14,7 @@ use super::numbering::Numbering;
 use super::{Explorer, Window};
 use crate::error::Error;
 use crate::names;
-use crate::query::{Cell, Column, Filter, Path, Pattern, Scope, fold, thread_field};
+use crate::query::{Cell, Column, Filter, Path, Scope, fold, thread_field};
 
 /// Where an event lies. It is written `CHUNK-TYPE-OFFSET`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -119,12 +119,12 @@ impl EventIndex {
         self.events[position as usize].place
     }
 
-    /// In order, the events that overlap the scope's time and are of these threads.
-    pub fn passing(&self, scope: &Scope, threads: &[Pattern]) -> Vec<u32> {
+    /// In order, the events that overlap the scope's time and are of the filter's threads.
+    pub fn passing(&self, scope: &Scope, filter: &Filter) -> Vec<u32> {
         let runs = (0..scope.recordings.chunks().len()).map(|chunk| scope.run_of(chunk));
         let windows: Vec<_> =
             runs.map(|run| scope.has_run(run).then(|| scope.clip(run, &(i64::MIN..i64::MAX)))).collect();
-        let threads = threads_passing(&self.threads, threads);
+        let threads = threads_passing(&self.threads, filter);
         let passes = self.events.par_iter().map(|Indexed { place, span, thread }| {
             let meets = |window: &Range<i64>| {
                 span.start < window.end && (span.start >= window.start || span.end > window.start)

@@ -55,10 +55,11 @@ impl Explorer<'_> {
         let is_listed = |ty: &Type| ty.is_event() && name.as_ref().is_none_or(|name| ty.name == *name);
         let filter = &question.filter;
         let scope = Scope::new(self.recordings, filter, is_listed)?;
-        let lasting = Filter { from: None, to: None, run: None, threads: Vec::new(), ..filter.clone() };
+        let (from, to, run, threads, excluded_threads) = Default::default();
+        let lasting = Filter { from, to, run, threads, excluded_threads, ..filter.clone() };
         let key = (&name, &lasting, &window.sort, &window.find);
         let index = self.event_indices.get(key, || self.index(&lasting, &is_listed, window))?;
-        let list = self.event_lists.get((key, filter), || Ok::<_, Error>(index.passing(&scope, &filter.threads)))?;
+        let list = self.event_lists.get((key, filter), || Ok::<_, Error>(index.passing(&scope, filter)))?;
         let columns = self.columns(name.is_some(), &is_listed);
         let positions = (window.offset..list.len()).take(window.limit);
         let places: Vec<_> =

@@ -181,8 +181,8 @@ impl Ledger<'_> {
     }
 
     fn test(&self, request: &ProfileRequest) -> impl Fn(Account) -> bool + use<> {
-        let Filter { threads, include, exclude, conditions, .. } = &request.filter;
-        let threads = threads_passing(&self.threads, threads);
+        let Filter { include, exclude, conditions, .. } = &request.filter;
+        let threads = threads_passing(&self.threads, &request.filter);
         let classes: Vec<_> = conditions.iter().filter(|condition| names_target(request, condition)).collect();
         let is_class = |at| classes.iter().all(|class| class.value == self.target_label(at));
         let targets: Vec<_> = (0..self.targets.len()).map(is_class).collect();
@@ -205,7 +205,6 @@ impl Ledger<'_> {
 }
 
 /// An event without a thread passes no thread filter.
-pub(super) fn threads_passing(names: &[Option<String>], patterns: &[Pattern]) -> Vec<bool> {
-    let is_match = |name: &String| patterns.iter().any(|pattern| pattern.matches(name));
-    names.iter().map(|name| patterns.is_empty() || name.as_ref().is_some_and(is_match)).collect()
+pub(super) fn threads_passing(names: &[Option<String>], filter: &Filter) -> Vec<bool> {
+    names.iter().map(|name| filter.takes_thread(name.as_deref())).collect()
 }

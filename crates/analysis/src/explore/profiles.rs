@@ -161,6 +161,7 @@ mod tests {
             Filter { conditions: vec!["objectClass=int[]".parse().unwrap()], ..Filter::default() },
             Filter { from: "1234ms".parse().ok(), to: "-2s".parse().ok(), ..Filter::default() },
             Filter { threads: vec![Pattern::whole("*1").unwrap()], ..Filter::default() },
+            Filter { excluded_threads: vec![Pattern::whole("*1").unwrap()], ..Filter::default() },
             Filter {
                 include: vec![Pattern::part("shop").unwrap()],
                 exclude: vec![Pattern::part("String").unwrap()],

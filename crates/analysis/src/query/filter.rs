@@ -21,6 +21,8 @@ pub struct Filter {
     pub run: Option<usize>,
     /// Any of these.
     pub threads: Vec<Pattern>,
+    /// None of these.
+    pub excluded_threads: Vec<Pattern>,
     /// Some frame matches one of these.
     pub include: Vec<Pattern>,
     /// No frame matches any of these.
@@ -31,12 +33,18 @@ pub struct Filter {
 
 impl Filter {
     pub fn is_empty(&self) -> bool {
-        let Self { from, to, run, threads, include, exclude, conditions, during } = self;
+        let Self { from, to, run, threads, excluded_threads, include, exclude, conditions, during } = self;
         from.or(*to).is_none()
             && run.is_none()
             && during.is_none()
             && conditions.is_empty()
-            && [threads, include, exclude].iter().all(|it| it.is_empty())
+            && [threads, excluded_threads, include, exclude].iter().all(|it| it.is_empty())
+    }
+
+    /// `None` is for an event without a thread.
+    pub(crate) fn takes_thread(&self, name: Option<&str>) -> bool {
+        let is_among = |patterns: &[Pattern]| name.is_some_and(|name| patterns.iter().any(|it| it.matches(name)));
+        (self.threads.is_empty() || is_among(&self.threads)) && !is_among(&self.excluded_threads)
     }
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::condition::{Condition, Operand};
 use super::during::Intervals;
+use super::filter::Filter;
 use super::path::Path;
 use super::pattern::Pattern;
 use crate::names;
@@ -30,7 +31,7 @@ pub(crate) struct Selector<'a> {
 
 pub(super) enum Test<'a> {
     Field { path: Path<'a>, condition: &'a Condition, operand: Operand },
-    Thread { index: usize, patterns: &'a [Pattern] },
+    Thread { index: usize, filter: &'a Filter },
     During { index: usize, run: usize, intervals: &'a Intervals },
     Stack { index: usize, include: &'a [Pattern], exclude: &'a [Pattern] },
 }
@@ -93,8 +94,8 @@ impl<'a> Selector<'a> {
             Test::Field { path, condition, operand } => {
                 condition.holds(operand, &path.value(event.object.reader(), raw))
             }
-            Test::Thread { patterns, .. } => {
-                event.at(index).object().is_some_and(|it| any_matches(patterns, &names::thread_name(&it)))
+            Test::Thread { filter, .. } => {
+                filter.takes_thread(event.at(index).object().map(|it| names::thread_name(&it)).as_deref())
             }
             Test::Stack { include, exclude, .. } => stack_passes(&event.at(index), include, exclude, methods),
             Test::During { run, intervals, .. } => {

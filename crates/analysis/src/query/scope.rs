@@ -35,7 +35,8 @@ impl<'a> Scope<'a> {
         }
         scope.check_conditions(&filter.conditions, is_read)?;
         if let Some(during) = &filter.during {
-            let outer = Filter { threads: filter.threads.clone(), run: filter.run, ..Filter::default() };
+            let Filter { threads, excluded_threads, run, .. } = filter.clone();
+            let outer = Filter { threads, excluded_threads, run, ..Filter::default() };
             scope.during = Some(Intervals::find(
                 &Scope { recordings, filter: &outer, windows: scope.windows.clone(), during: None },
                 during,
@@ -94,7 +95,9 @@ impl<'a> Scope<'a> {
             tests.push(Test::Field { operand: condition.operand(metadata, path.leaf).ok()?, path, condition });
         }
         if !filter.threads.is_empty() {
-            tests.push(Test::Thread { index: thread_field(ty)?, patterns: &filter.threads });
+            tests.push(Test::Thread { index: thread_field(ty)?, filter });
+        } else if !filter.excluded_threads.is_empty() {
+            tests.extend(thread_field(ty).map(|index| Test::Thread { index, filter }));
         }
         if let Some(intervals) = &self.during {
             tests.push(Test::During { index: thread_field(ty)?, run: self.run_of(chunk), intervals });

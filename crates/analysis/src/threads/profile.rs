@@ -20,7 +20,7 @@ impl ThreadDumps {
             || filter.run.is_some();
         if request.events != Events::Profile(ProfileKind::Wall) || has_event_filter {
             return Err(Error::Invalid(
-                "thread dumps give only -p wall, with --thread, --state, --include and --exclude".into(),
+                "thread dumps give only -p wall, with filters on threads, states and frames".into(),
             ));
         }
         let matches = |patterns: &[Pattern], name: &str| patterns.iter().any(|pattern| pattern.matches(name));
@@ -29,7 +29,7 @@ impl ThreadDumps {
         };
         let mut counts: FxHashMap<_, u64> = FxHashMap::default();
         for thread in self.dumps.all.iter().flat_map(|dump| &dump.threads) {
-            if (filter.threads.is_empty() || matches(&filter.threads, &thread.name))
+            if filter.takes_thread(Some(&thread.name))
                 && (states.is_empty() || states.iter().any(|it| is_in(thread, it)))
             {
                 *counts.entry((thread.stack, shape.threads.then_some(&thread.name))).or_default() += 1;

@@ -97,10 +97,12 @@ final class Folder {
             ResultFormatFactory.getInstance(ResultFormatType.JSON, out).writeOut(Collections.singleton(run));
         }
         String added = String.format(
-                "%n        \"operations\" : %s,%n        \"trim\" : [%s],%n        \"exclude\" : [%s],",
+                "%n        \"operations\" : %s,%n        \"trim\" : [%s],%n        \"exclude\" : [%s],"
+                        + "%n        \"excludeThread\" : [%s],",
                 count,
                 quote(Harness.CALLERS),
-                unmeasured.stream().map(Folder::quote).collect(Collectors.joining(", ")));
+                unmeasured.stream().map(Folder::quote).collect(Collectors.joining(", ")),
+                quote(Harness.THREAD));
         StringBuilder text = new StringBuilder(json.toString("UTF-8"));
         return text.insert(text.indexOf("{") + 1, added).toString();
     }

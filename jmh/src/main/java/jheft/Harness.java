@@ -10,6 +10,9 @@ final class Harness {
     /** For {@code --trim}: JMH's generated class, and what calls that. */
     static final String CALLERS = "_jmhTest\\.|^org\\.openjdk\\.jmh\\.runner\\.BenchmarkHandler";
 
+    /** For {@code --exclude-thread}. Its frames do not always give it away, since a profiler's stack walk can fail. */
+    static final String THREAD = "main";
+
     private Harness() {}
 
     /** For {@code --exclude}. */

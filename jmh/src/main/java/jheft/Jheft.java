@@ -15,6 +15,7 @@ final class Jheft {
         program = options.get(Key.jheft, "jheft");
         folder.recordings.forEach(recording -> shared.add(recording.toString()));
         shared.add("--trim=" + Harness.CALLERS);
+        shared.add("--exclude-thread=" + Harness.THREAD);
         folder.unmeasured.forEach(frame -> shared.add("--exclude=" + frame));
         for (Key key : Arrays.asList(Key.include, Key.exclude)) {
             // async-profiler's patterns have slashes in packages.
