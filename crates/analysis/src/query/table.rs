@@ -139,9 +139,29 @@ impl<'a> Input<'a> {
 }
 
 impl Recordings {
+    /// Each run's rows after those of the one before, with its number in the first column. Unlike a query that groups by
+    /// run, this keeps no more than a few runs' groups at once.
+    pub(crate) fn query_each_run(
+        &self,
+        query: &Query,
+        filter: &Filter,
+        of_run: impl Fn(&Self, &Filter) -> Result<Table, Error> + Sync,
+    ) -> Result<Table, Error> {
+        Scope::new(self, filter, |ty| query.takes(ty))?;
+        let runs = self.map_runs(filter, |number, run, filter| {
+            let mut rows = match of_run(run, filter) {
+                // Only other runs have the field that the filter asks about.
+                Err(Error::Unknown { .. }) => Vec::new(),
+                table => table?.rows,
+            };
+            rows.iter_mut().for_each(|row| row[0] = Cell::Integer(number as i128));
+            Ok(rows)
+        })?;
+        Ok(Table { headings: query.headings(self), rows: runs.into_iter().flatten().collect() })
+    }
+
     pub fn query(&self, query: &Query, filter: &Filter) -> Result<Table, Error> {
-        let scope = Scope::new(self, filter, |ty| query.sources.iter().any(|source| source.takes(ty)))?;
-        let headings: Vec<_> = query.columns.iter().map(|column| query.heading(self, column)).collect();
+        let (scope, headings) = (Scope::new(self, filter, |ty| query.takes(ty))?, query.headings(self));
         if query.columns.iter().any(|column| column.field == Column::RUN) {
             self.runs();
         }
@@ -171,6 +191,14 @@ impl Recordings {
 impl Query {
     fn feeds(&self, column: &Column, source: usize) -> bool {
         column.sources.is_empty() || column.sources.contains(&source)
+    }
+
+    fn takes(&self, ty: &Type) -> bool {
+        self.sources.iter().any(|source| source.takes(ty))
+    }
+
+    fn headings(&self, recordings: &Recordings) -> Vec<Heading> {
+        self.columns.iter().map(|column| self.heading(recordings, column)).collect()
     }
 
     fn heading(&self, recordings: &Recordings, column: &Column) -> Heading {

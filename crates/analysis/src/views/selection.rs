@@ -41,22 +41,25 @@ impl Recordings {
         };
         // The run comes first, and the time of a row's latest event last.
         let by_run = selection.columns.iter().any(is_per_run) && self.run_count() > 1;
-        let run = if by_run { Column::key(Column::RUN) } else { Column::key("") };
         let latest = selection.latest_only.then(|| Column::of(Aggregate::Max, "startTime"));
         let query = Query {
             sources: selection.sources.iter().map(|text| source(text)).collect(),
-            columns: [run].into_iter().chain(selection.columns.iter().map(column)).chain(latest).collect(),
+            columns: [Column::key("")].into_iter().chain(selection.columns.iter().map(column)).chain(latest).collect(),
             each_event: selection.layout == Layout::Events,
         };
         let is_join = selection.columns.iter().any(|col| col.aggregate.is_none() && self.is_relational(col.field))
             && selection.columns.iter().any(|col| !col.sources.is_empty());
-        let Table { mut headings, mut rows } = if is_join {
-            self.whole_rows(&query, filter)
-        } else if selection.between_first {
-            self.rows_between_first(&query, filter)
-        } else {
-            self.query(&query, filter)
-        }?;
+        let table = |recordings: &Self, filter: &Filter| {
+            if is_join {
+                recordings.whole_rows(&query, filter)
+            } else if selection.between_first {
+                recordings.rows_between_first(&query, filter)
+            } else {
+                recordings.query(&query, filter)
+            }
+        };
+        let Table { mut headings, mut rows } =
+            if by_run { self.query_each_run(&query, filter, table) } else { table(self, filter) }?;
         if selection.latest_only {
             keep_latest(&mut rows);
         }
@@ -117,22 +120,16 @@ impl Recordings {
         Ok(table)
     }
 
+    /// Of one run, from the first event of the first source to its last.
     fn rows_between_first(&self, query: &Query, filter: &Filter) -> Result<Table, Error> {
-        let columns = vec![
-            Column::key(Column::RUN),
-            Column::of(Aggregate::Min, "startTime"),
-            Column::of(Aggregate::Max, "startTime"),
-        ];
-        let spans =
-            self.query(&Query { sources: query.sources[..1].to_vec(), columns, each_event: false }, filter)?.rows;
-        let mut table = self.query(query, filter)?;
-        table.rows.clear();
-        for span in spans {
-            let [run, first, last] = [0, 1, 2].map(|column| span[column].integer().unwrap_or(0));
-            let (from, to) = (Some(Moment::Instant(first)), Some(Moment::Instant(last.saturating_add(1))));
-            table.rows.extend(self.query(query, &Filter { run: Some(run as usize), from, to, ..filter.clone() })?.rows);
-        }
-        Ok(table)
+        let columns = [Aggregate::Min, Aggregate::Max].map(|end| Column::of(end, "startTime")).into();
+        let spans = self.query(&Query { sources: query.sources[..1].to_vec(), columns, each_event: false }, filter)?;
+        let Some([first, last]) = spans.rows.first().map(|span| [0, 1].map(|end| span[end].integer().unwrap_or(0)))
+        else {
+            return Ok(Table { rows: Vec::new(), ..self.query(query, filter)? });
+        };
+        let (from, to) = (Some(Moment::Instant(first)), Some(Moment::Instant(last.saturating_add(1))));
+        self.query(query, &Filter { from, to, ..filter.clone() })
     }
 }
 
