@@ -83,7 +83,8 @@ def hierarchies(jvms: Jvms) -> Path:
         "java.util.List<Object> kept = new java.util.Vector<>();",
     ]
     for number in range(HIERARCHY_CLASSES):
-        parent = f"C{chance.randrange(number)}" if number > 20 else "Object"
+        root = "Thread" if number % 7 == 0 else "Object"
+        parent = f"C{chance.randrange(number)}" if number > 20 else root
         fields = [f"{chance.choice(types)} f{field};" for field in range(chance.randrange(6))]
         lines.append(f"static class C{number} extends {parent} {{ {' '.join(fields)} }}")
         lines += [f"{{ kept.add(new C{number}()); }}"] * chance.randint(1, 3)

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Error;
 use crate::classes::{Class, ClassId, Classes, Field};
+use crate::enlarged::{Enlarged, may_be_enlarged};
 use crate::layout::Layout;
 use crate::tally::{BLOCKS_PER_PIECE, Seen, ShapeKey, Tally, shape_key};
 
@@ -119,7 +120,7 @@ impl<'a> Census<'a> {
     fn narrow_gaps(&self, seen: &mut FxHashMap<ShapeKey, Seen>) {
         const NEAR_BITS: u32 = 10;
         let mut near: FxHashMap<u64, Vec<(u64, u64)>> = FxHashMap::default();
-        for class in self.classes.all.iter().filter(|class| Layout::slack(&self.classes, class) > 0) {
+        for class in self.classes.all.iter().filter(|class| may_be_enlarged(&self.classes, class)) {
             for &sample in seen.get(&(class.address, 0)).iter().flat_map(|seen| &seen.samples) {
                 (0..2).for_each(|step| {
                     near.entry((sample >> NEAR_BITS) + step).or_default().push((sample, class.address))
@@ -143,9 +144,15 @@ impl<'a> Census<'a> {
         let Self { classes, layout, dump, .. } = self;
         let mut mirrors: Vec<_> = classes.by_address.keys().copied().collect();
         mirrors.sort_unstable();
+        // Classes are dumped apart from the objects among which they lie.
+        let to_mirror =
+            |&sample: &u64| Some(mirrors.get(mirrors.partition_point(|&mirror| mirror <= sample))? - sample);
+        let enlarged = Enlarged::measure(*layout, classes, |class| {
+            seen.get(&(class.address, 0)).map(|seen| seen.samples.iter().filter_map(to_mirror).fold(seen.gap, u64::min))
+        });
         let mut seen: Vec<_> = seen.into_iter().collect();
         seen.sort_unstable_by_key(|(key, _)| *key);
-        for (key @ (address, length), Seen { kind, count, gap, samples }) in seen {
+        for (key @ (address, length), Seen { kind, count, samples, .. }) in seen {
             let class = match kind {
                 ObjectKind::Array(ty) if ty != Type::Reference => classes
                     .named(&format!("{}[]", ty.name()))
@@ -160,16 +167,7 @@ impl<'a> Census<'a> {
                 }
                 ObjectKind::Array(ty) => (class, layout.array(ty, length as u32)),
                 ObjectKind::Instance if length > 0 => (class, layout.stack_chunk(length as u32)),
-                ObjectKind::Instance => {
-                    // Classes are dumped apart from the objects among which they lie.
-                    let to_mirror = |&sample: &u64| {
-                        Some(mirrors.get(mirrors.partition_point(|&mirror| mirror <= sample))? - sample)
-                    };
-                    (
-                        class,
-                        layout.measured(classes, described, samples.iter().filter_map(to_mirror).fold(gap, u64::min)),
-                    )
-                }
+                ObjectKind::Instance => (class, enlarged.instance(classes, described)),
             };
             self.shape_ids.insert(key, self.shapes.len() as u32);
             self.shapes.push(Shape { class, bytes, count, length: length as u32, mirror_of: None, examples: samples });

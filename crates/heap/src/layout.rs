@@ -4,26 +4,8 @@ use jheft_hprof::Type;
 
 use crate::classes::{Class, Classes};
 
-/// Classes that are larger than their fields, with their subclasses, and by how much at most: the JVM adds fields of
-/// its own to some, and pads others against false sharing.
-const ENLARGED: [(&str, u64); 16] = [
-    ("java.lang.Thread", 288),
-    ("java.lang.ClassLoader", 16),
-    ("java.lang.Module", 8),
-    ("java.lang.InternalError", 8),
-    ("java.lang.StackFrameInfo", 8),
-    ("java.lang.invoke.MemberName", 24),
-    ("java.lang.invoke.ResolvedMethodName", 16),
-    ("java.lang.invoke.CallSite", 16),
-    ("java.lang.invoke.MethodHandleNatives$CallSiteContext", 16),
-    ("java.util.concurrent.atomic.Striped64$Cell", 264),
-    ("java.util.concurrent.ConcurrentHashMap$CounterCell", 264),
-    ("java.util.concurrent.Exchanger$Node", 264),
-    ("java.util.concurrent.Exchanger$Slot", 264),
-    ("java.util.concurrent.ForkJoinPool", 400),
-    ("java.util.concurrent.ForkJoinPool$WorkQueue", 400),
-    ("java.util.concurrent.SubmissionPublisher$BufferedSubscription", 528),
-];
+/// What the JVM puts on each side of fields that it guards against false sharing.
+pub(crate) const PADDING: u64 = 128;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Layout {
@@ -31,7 +13,7 @@ pub(crate) struct Layout {
     pub reference: u64,
     /// Where the elements of a `byte[]` begin. Wider ones begin at the next multiple of their size.
     array_base: u64,
-    alignment: u64,
+    pub alignment: u64,
     /// Since JDK 15 a field may fill any hole, also one in a superclass.
     is_packed: bool,
 }
@@ -102,21 +84,28 @@ impl Layout {
         if self.is_packed { end } else { end.next_multiple_of(self.reference) }
     }
 
-    /// `gap` is the least distance from one of its instances to a later address.
-    pub fn measured(&self, classes: &Classes, class: &Class, gap: u64) -> u64 {
-        let declared = self.instance(classes, class);
-        let largest = (declared + Self::slack(classes, class)).next_multiple_of(self.alignment);
-        if (declared..=largest).contains(&gap) { gap } else { declared }
+    /// Of a class below a padded one of this size, given each class between them and then itself.
+    pub fn below_padded<'a>(&self, size: u64, descent: impl Iterator<Item = &'a Class>) -> u64 {
+        let (mut end, mut has_new_fields) = (size, false);
+        for class in descent {
+            let fields = class.record.fields.iter().map(|&(_, ty)| ty);
+            // Since JDK 15, each class's fields are kept away from those of its ancestors.
+            end = if self.is_packed {
+                self.append(end + PADDING * u64::from(has_new_fields), fields)
+            } else {
+                self.place(end, fields)
+            };
+            has_new_fields = !class.record.fields.is_empty();
+        }
+        end.next_multiple_of(self.alignment)
     }
 
-    /// The most by which a class may exceed its declared fields. Zero for nearly all.
-    pub fn slack(classes: &Classes, class: &Class) -> u64 {
-        class
-            .lineage
-            .iter()
-            .filter_map(|id| ENLARGED.iter().find(|(name, _)| *name == classes.all[id.index()].name))
-            .map(|(_, slack)| slack)
-            .sum()
+    /// Like [`Self::place`] where no hole is filled: the widest first, and references last.
+    fn append(&self, start: u64, fields: impl Iterator<Item = Type>) -> u64 {
+        let mut fields: Vec<_> = fields.collect();
+        fields.sort_by_key(|ty| std::cmp::Reverse(ty.size(0)));
+        let sizes = fields.iter().map(|ty| ty.size(self.reference as usize) as u64);
+        sizes.fold(start, |end, size| end.next_multiple_of(size) + size)
     }
 
     /// A virtual thread's saved stack of so many words, with a bit for each place that may hold a reference.

@@ -12,6 +12,7 @@ mod classes;
 mod column;
 mod crossings;
 mod dominators;
+mod enlarged;
 mod graph;
 mod layout;
 mod objects;
