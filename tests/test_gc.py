@@ -38,13 +38,25 @@ def test_heap_before_and_after(jvms, jdk, collector):
         assert collection["heapAfterBytes"] == after[-1]
 
 
+def share_of_time_in(collections, nanos):
+    covered = end = 0
+    for start, length in sorted((it["startNanos"], it["durationNanos"]) for it in collections):
+        covered += max(0, start + length - max(start, end))
+        end = max(end, start + length)
+    return covered / nanos
+
+
 @every_collector
 def test_the_allocation_rate_is_the_programs_own(jvms, jdk, collector):
     recording = jvms.collect(jdk, collector)
     allocated, took = (recording.truth[measure]["Garbage.main"] for measure in ["bytes", "nanos"])
-    (run,) = data("gc", recording.path)["runs"]
+    report = data("gc", recording.path)
+    (run,) = report["runs"]
     # The program allocates nothing while the recording starts and stops.
     slowest, fastest = allocated / run["recordedNanos"] * 1e9, allocated / took * 1e9
+    if run["allocationIsLowerBound"]:
+        # What is allocated while the collector frees memory may go unseen.
+        slowest *= 1 - share_of_time_in(report["collections"], run["recordedNanos"])
     assert 0.9 * slowest < run["allocatedBytesPerSecond"] < 1.1 * fastest
 
 

@@ -82,9 +82,10 @@ def test_a_duration_ends_the_recording_and_not_the_command(jvms, tmp_path, jdk):
     assert "Resident$Mark" not in counts
 
 
-def test_a_jvm_that_starts_after_the_duration_is_not_recorded_for_ever(jvms, tmp_path):
+@pytest.mark.parametrize("jdk", [8, 11, 25])
+def test_a_jvm_that_starts_after_the_duration_is_recorded_but_not_for_ever(jvms, tmp_path, jdk):
     file = tmp_path / "out.jfr"
-    command = ["sh", "-c", 'sleep 1; exec "$@"', "-", *resident_command(jvms, 25)]
+    command = ["sh", "-c", 'sleep 1; exec "$@"', "-", *resident_command(jvms, jdk)]
     with start_jheft("record", "--duration", "500ms", "-o", file, "--", *command) as run:
         run.read_answer()
         wait_until(lambda: run.recordings() == [])

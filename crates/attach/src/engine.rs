@@ -9,7 +9,7 @@ use crate::settings::Settings;
 use crate::workspace::{Product, Workspace};
 
 /// If jheft is killed, the JVM stops by itself this long after it should have been stopped.
-const GRACE: Duration = Duration::from_secs(5);
+pub(crate) const GRACE: Duration = Duration::from_secs(5);
 const FILE: &str = "recording.jfr";
 
 pub enum Engine {

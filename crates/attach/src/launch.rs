@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::engine::Engine;
+use crate::engine::{Engine, GRACE};
 use crate::error::{Doing, Error};
 use crate::flight::MAX_SIZE;
 use crate::interrupt;
 use crate::jvm::{Jvm, feature_version, installed_version, processes};
 use crate::platform::{self, Forwarder};
+use crate::schedule::Schedule;
 use crate::workspace::{Product, Workspace};
 
 /// Every JVM reads this, however it is started.
@@ -22,7 +23,6 @@ const REPOSITORY: &str = "repository";
 const STACK_DEPTH: u32 = 1024;
 /// How long a JVM that outlives the command, as a daemon does, is recorded if no duration is given.
 const AFTERMATH: Duration = Duration::from_secs(30);
-const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Launch<'a> {
     pub command: &'a [OsString],
@@ -57,25 +57,23 @@ impl Launch<'_> {
             .doing(running)?;
         // Only now, so that the command inherits the signals that were ignored.
         let mut forwarder = Forwarder::new().doing(running)?;
-        let mut deadline = self.duration.map(|duration| Instant::now() + self.delay.unwrap_or_default() + duration);
-        let stop_all = || {
-            descendants(&workspace)
-                .into_iter()
-                .for_each(|pid| stop(pid, &workspace, profiler.as_deref()).unwrap_or_else(|it| tell(&it.to_string())))
-        };
+        let length = self.duration.map(|duration| self.delay.unwrap_or_default() + duration);
+        let mut schedule = length.map(|length| Schedule::new(Instant::now(), length));
+        let stop = |pid| stop(pid, &workspace, profiler.as_deref());
         let status = loop {
             if let Some(status) = child.try_wait().doing(running)? {
                 break status;
             }
             forwarder.forward_to(&child);
-            if deadline.take_if(|deadline| Instant::now() > *deadline).is_some() {
-                stop_all();
+            if let Some(schedule) = &mut schedule {
+                let failures = schedule.keep(Instant::now(), || jvms(&workspace), stop);
+                failures.iter().for_each(|failure| tell(&failure.to_string()));
             }
             std::thread::sleep(interrupt::POLL);
         };
-        let (mut survivors, is_over) = (descendants(&workspace), self.duration.is_some() && deadline.is_none());
+        let (mut survivors, is_over) = (descendants(&workspace), schedule.as_ref().is_some_and(Schedule::is_over));
         if !survivors.is_empty() && !is_over {
-            let length = deadline.map_or(AFTERMATH, |deadline| deadline.saturating_duration_since(Instant::now()));
+            let length = schedule.map_or(AFTERMATH, |it| it.deadline.saturating_duration_since(Instant::now()));
             tell(&format!(
                 "process {} outlives the command; recording for up to {} s more, or until Ctrl-C",
                 survivors[0],
@@ -83,7 +81,7 @@ impl Launch<'_> {
             ));
             interrupt::catch().doing(running)?;
             interrupt::wait(length, |_| survivors.iter().any(|&pid| platform::is_alive(pid)));
-            stop_all();
+            jvms(&workspace).into_iter().for_each(|pid| stop(pid).unwrap_or_else(|it| tell(&it.to_string())));
             survivors = descendants(&workspace);
         }
         if let Some(pid) = survivors.first() {
@@ -95,7 +93,7 @@ impl Launch<'_> {
 
     /// The JVM's options, and async-profiler's library if that is the engine.
     fn options(&self, workspace: &Workspace) -> Result<(OsString, Option<String>), Error> {
-        // A JVM that starts too late to be stopped with the others ends its recording by itself.
+        // A JVM that cannot be stopped, or outlives this process, ends its recording by itself.
         let limit = self.duration.map(|duration| duration + GRACE);
         let (options, profiler) = match self.engine {
             Engine::Flight(settings) => {
@@ -170,11 +168,20 @@ fn descendants(workspace: &Workspace) -> Vec<u32> {
         .collect()
 }
 
+fn jvms(workspace: &Workspace) -> Vec<u32> {
+    descendants(workspace).into_iter().filter(|&pid| Jvm::with_pid(pid).is_ok()).collect()
+}
+
 fn stop(pid: u32, workspace: &Workspace, profiler: Option<&str>) -> Result<(), Error> {
+    let file = format!("stopped-pid-{pid}.jfr");
+    // A JVM that is still starting may obey without a word.
+    let is_written = || workspace.path().join(&file).metadata().is_ok_and(|it| it.len() > 0);
     match (Jvm::with_pid(pid), profiler) {
         (Err(_), _) => Ok(()),
         (Ok(jvm), Some(library)) => jvm.load_profiler(library, crate::profiler::STOP),
-        (Ok(jvm), None) => jvm.stop_flight(workspace, Some(&workspace.inner(&format!("stopped-pid-{pid}.jfr")))),
+        (Ok(jvm), None) => jvm
+            .stop_flight(workspace, Some(&workspace.inner(&file)))
+            .or_else(|error| if is_written() { Ok(()) } else { Err(error) }),
     }
 }
 

@@ -16,6 +16,7 @@ mod launch;
 mod perfdata;
 mod platform;
 mod profiler;
+mod schedule;
 mod settings;
 mod workspace;
 
