@@ -94,6 +94,20 @@ def test_a_jvm_that_starts_after_the_duration_is_recorded_but_not_for_ever(jvms,
     assert "Resident$Mark" not in event_counts(file)
 
 
+@pytest.mark.parametrize("jdk", [8, 21, 25])
+def test_a_jvm_that_cannot_be_stopped_keeps_its_recording(jvms, tmp_path, jdk):
+    file = tmp_path / "out.jfr"
+    command = resident_command(jvms, jdk, "-XX:+DisableAttachMechanism")
+    with start_jheft("record", "--duration", "2s", "-o", file, "--", *command) as run:
+        run.read_answer()
+        run.ask("mark in-time")
+        wait_until(lambda: "RUNNING" not in [it["state"] for it in run.recordings()])
+        run.ask("mark too-late")
+        outcome = run.finish()
+    assert outcome.status == 0, outcome.stderr
+    assert [mark["text"] for mark in events(file, "Resident$Mark")] == ["in-time"]
+
+
 def test_a_killed_jvm_leaves_what_it_had_flushed(jvms, tmp_path):
     file = tmp_path / "out.jfr"
     with start_jheft("record", "-o", file, "--", *resident_command(jvms, 21)) as run:

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -11,6 +9,7 @@ use std::time::{Duration, Instant};
 use crate::engine::{Engine, GRACE};
 use crate::error::{Doing, Error};
 use crate::flight::MAX_SIZE;
+use crate::harvest::{REPOSITORY, collect, hold_chunks};
 use crate::interrupt;
 use crate::jvm::{Jvm, feature_version, installed_version, processes};
 use crate::platform::{self, Forwarder};
@@ -19,7 +18,6 @@ use crate::workspace::{Product, Workspace};
 
 /// Every JVM reads this, however it is started.
 const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
-const REPOSITORY: &str = "repository";
 const STACK_DEPTH: u32 = 1024;
 /// How long a JVM that outlives the command, as a daemon does, is recorded if no duration is given.
 const AFTERMATH: Duration = Duration::from_secs(30);
@@ -117,10 +115,7 @@ impl Launch<'_> {
             Engine::Async(options) => {
                 let library = options.place(workspace, None)?;
                 (
-                    format!(
-                        "'-agentpath:{library}={},quiet'",
-                        options.start(&workspace.inner("async-pid-%p.jfr"), limit)
-                    ),
+                    format!("'-agentpath:{library}={}'", options.start(&workspace.inner("async-pid-%p.jfr"), limit)),
                     Some(library),
                 )
             }
@@ -173,46 +168,19 @@ fn jvms(workspace: &Workspace) -> Vec<u32> {
 }
 
 fn stop(pid: u32, workspace: &Workspace, profiler: Option<&str>) -> Result<(), Error> {
+    let Ok(jvm) = Jvm::with_pid(pid) else { return Ok(()) };
     let file = format!("stopped-pid-{pid}.jfr");
-    // A JVM that is still starting may obey without a word.
-    let is_written = || workspace.path().join(&file).metadata().is_ok_and(|it| it.len() > 0);
-    match (Jvm::with_pid(pid), profiler) {
-        (Err(_), _) => Ok(()),
-        (Ok(jvm), Some(library)) => jvm.load_profiler(library, crate::profiler::STOP),
-        (Ok(jvm), None) => jvm
-            .stop_flight(workspace, Some(&workspace.inner(&file)))
-            .or_else(|error| if is_written() { Ok(()) } else { Err(error) }),
-    }
-}
-
-fn collect(workspace: &Workspace) -> Result<BTreeMap<u32, Product>, Error> {
-    let number_after = |path: &Path, mark: &str| {
-        path.file_name()?.to_str()?.rsplit_once(mark)?.1.split(['-', '.']).next()?.parse::<u32>().ok()
+    let stopped = match profiler {
+        Some(library) => jvm.load_profiler(library, crate::profiler::STOP),
+        None => jvm.stop_flight(workspace, Some(&workspace.inner(&file))),
     };
-    let mut recordings = BTreeMap::new();
-    for path in workspace.list("").iter().filter(|path| path.metadata().is_ok_and(|it| it.len() > 0)) {
-        if let Some(pid) = number_after(path, "pid-") {
-            recordings.insert(pid, workspace.open(None, path)?);
-        }
+    // A JVM that is still starting may obey without a word.
+    if stopped.is_ok() || workspace.path().join(&file).metadata().is_ok_and(|it| it.len() > 0) {
+        return Ok(());
     }
-    // A JVM that crashed or was killed leaves its chunks in a folder named after the time and its pid.
-    for folder in workspace.list(REPOSITORY) {
-        let Some(pid) = number_after(&folder, "_").filter(|pid| !recordings.contains_key(pid)) else { continue };
-        let joined = workspace.path().join(format!("{pid}.jfr"));
-        let join = |mut out: File| {
-            workspace
-                .list(&folder.to_string_lossy())
-                .iter()
-                .map(|chunk| io::copy(&mut File::open(chunk)?, &mut out))
-                .sum::<io::Result<u64>>()
-        };
-        if File::create_new(&joined)
-            .and_then(join)
-            .doing(|| format!("cannot save the chunks in {}", folder.display()))?
-            > 0
-        {
-            recordings.insert(pid, workspace.open(None, joined)?);
-        }
+    hold_chunks(workspace, jvm.access.own_pid).doing(|| format!("cannot keep the chunks of JVM {pid}"))?;
+    if jvm.attachable {
+        return stopped;
     }
-    Ok(recordings)
+    Err(Error::Refused(format!("JVM {pid} takes no commands, so its recording is {} s longer", GRACE.as_secs())))
 }

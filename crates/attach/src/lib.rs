@@ -10,6 +10,7 @@ mod dumps;
 mod engine;
 mod error;
 mod flight;
+mod harvest;
 pub mod interrupt;
 mod jvm;
 mod launch;

@@ -29,7 +29,7 @@ pub struct AsyncOptions {
 }
 
 impl AsyncOptions {
-    /// The agent's options. It stops by itself after `limit`.
+    /// The agent's options. It stops by itself after `limit`, and keeps off the program's output.
     pub(crate) fn start(&self, file: &str, limit: Option<Duration>) -> String {
         let interval = |default: u64| self.interval.unwrap_or(Duration::from_millis(default)).as_nanos();
         let events = self.events.iter().map(|event| match event.as_str() {
@@ -42,7 +42,10 @@ impl AsyncOptions {
         });
         let rest =
             [self.filter.then(|| "filter".into()), limit.map(|limit| format!("timeout={}", limit.as_secs().max(1)))];
-        format!("start,jfr,{},file={file}", events.chain(rest.into_iter().flatten()).collect::<Vec<_>>().join(","))
+        format!(
+            "start,quiet,jfr,{},file={file}",
+            events.chain(rest.into_iter().flatten()).collect::<Vec<_>>().join(",")
+        )
     }
 
     /// The JVM's name for the library. A second copy would not know that the first is running, and would fight it for

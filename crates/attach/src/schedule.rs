@@ -1,6 +1,4 @@
 //! When to stop each JVM of a command that is recorded for a duration.
-//!
-//! Each is stopped from outside, since Java 8 and 11 write no file for a recording that ends by its own limit.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -8,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::error::Error;
 
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
-/// A recording that is only just beginning cannot be stopped yet.
+/// A recording that is only just beginning cannot be stopped yet. The tries outlast a JVM's own limit.
 const TRIES: u32 = 10;
 
 pub(crate) struct Schedule {
