@@ -12,6 +12,10 @@ use crate::workspace::{Product, Workspace};
 pub(crate) const REPOSITORY: &str = "repository";
 const HELD: &str = "held";
 
+pub(crate) fn has_content(file: &Path) -> bool {
+    file.metadata().is_ok_and(|it| it.len() > 0)
+}
+
 fn number_after(path: &Path, mark: &str) -> Option<u32> {
     path.file_name()?.to_str()?.rsplit_once(mark)?.1.split(['-', '.']).next()?.parse().ok()
 }
@@ -25,7 +29,7 @@ pub(crate) fn hold_chunks(workspace: &Workspace, pid: u32) -> io::Result<()> {
         for chunk in workspace.list(&folder.to_string_lossy()) {
             // Java 8 writes to a `.part`, which later replaces the empty `.jfr` that comes before it here.
             let link = held.join(chunk.file_stem().unwrap_or_default());
-            if !link.metadata().is_ok_and(|it| it.len() > 0) {
+            if !has_content(&link) {
                 let _ = fs::remove_file(&link);
                 fs::hard_link(chunk, link)?;
             }
@@ -37,7 +41,7 @@ pub(crate) fn hold_chunks(workspace: &Workspace, pid: u32) -> io::Result<()> {
 /// By pid.
 pub(crate) fn collect(workspace: &Workspace) -> Result<BTreeMap<u32, Product>, Error> {
     let mut recordings = BTreeMap::new();
-    for path in workspace.list("").iter().filter(|path| path.metadata().is_ok_and(|it| it.len() > 0)) {
+    for path in workspace.list("").iter().filter(|path| has_content(path)) {
         if let Some(pid) = number_after(path, "pid-") {
             recordings.insert(pid, workspace.open(None, path)?);
         }

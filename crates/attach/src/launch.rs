@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crate::engine::{Engine, GRACE};
 use crate::error::{Doing, Error};
 use crate::flight::MAX_SIZE;
-use crate::harvest::{REPOSITORY, collect, hold_chunks};
+use crate::harvest::{REPOSITORY, collect, has_content, hold_chunks};
 use crate::interrupt;
 use crate::jvm::{Jvm, feature_version, installed_version, processes};
 use crate::platform::{self, Forwarder};
@@ -175,7 +175,7 @@ fn stop(pid: u32, workspace: &Workspace, profiler: Option<&str>) -> Result<(), E
         None => jvm.stop_flight(workspace, Some(&workspace.inner(&file))),
     };
     // A JVM that is still starting may obey without a word.
-    if stopped.is_ok() || workspace.path().join(&file).metadata().is_ok_and(|it| it.len() > 0) {
+    if stopped.is_ok() || has_content(&workspace.path().join(&file)) {
         return Ok(());
     }
     hold_chunks(workspace, jvm.access.own_pid).doing(|| format!("cannot keep the chunks of JVM {pid}"))?;

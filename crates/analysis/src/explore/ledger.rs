@@ -204,7 +204,6 @@ impl Ledger<'_> {
     }
 }
 
-/// An event without a thread passes no thread filter.
 pub(super) fn threads_passing(names: &[Option<String>], filter: &Filter) -> Vec<bool> {
     names.iter().map(|name| filter.takes_thread(name.as_deref())).collect()
 }

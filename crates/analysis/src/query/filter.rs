@@ -8,7 +8,7 @@ use jiff::{Timestamp, civil};
 
 use super::condition::Condition;
 use super::during::During;
-use super::pattern::Pattern;
+use super::pattern::{Pattern, any_matches};
 use crate::error::Error;
 use crate::quantity::parse_nanos;
 
@@ -43,7 +43,7 @@ impl Filter {
 
     /// `None` is for an event without a thread.
     pub(crate) fn takes_thread(&self, name: Option<&str>) -> bool {
-        let is_among = |patterns: &[Pattern]| name.is_some_and(|name| patterns.iter().any(|it| it.matches(name)));
+        let is_among = |patterns: &[Pattern]| name.is_some_and(|name| any_matches(patterns, name));
         (self.threads.is_empty() || is_among(&self.threads)) && !is_among(&self.excluded_threads)
     }
 }

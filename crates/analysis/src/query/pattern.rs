@@ -53,6 +53,10 @@ fn glob_source(glob: &str) -> String {
     regex::escape(glob).replace(r"\*", ".*").replace(r"\?", ".")
 }
 
+pub(super) fn any_matches(patterns: &[Pattern], name: &str) -> bool {
+    patterns.iter().any(|pattern| pattern.matches(name))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

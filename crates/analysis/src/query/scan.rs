@@ -10,7 +10,7 @@ use super::condition::{Condition, Operand};
 use super::during::Intervals;
 use super::filter::Filter;
 use super::path::Path;
-use super::pattern::Pattern;
+use super::pattern::{Pattern, any_matches};
 use crate::names;
 
 /// Fewer blocks than this are not worth a second thread.
@@ -118,10 +118,6 @@ impl Test<'_> {
             Self::Thread { index, .. } | Self::During { index, .. } | Self::Stack { index, .. } => *index,
         }
     }
-}
-
-fn any_matches(patterns: &[Pattern], name: &str) -> bool {
-    patterns.iter().any(|pattern| pattern.matches(name))
 }
 
 fn stack_passes(
